@@ -1,0 +1,50 @@
+import { address, list, oneOf, section, setting, text, unset, whole } from '../setting.ts';
+
+export const actions = section(
+  {
+    spam: setting(oneOf(['tag', 'quarantine', 'reject']), 'tag', 'What happens to Spam (`--on-spam`).'),
+    unsure: setting(oneOf(['tag', 'quarantine']), 'tag', 'What happens to Unsure mail.'),
+  },
+  'What is done with a message, by its band. Ham is always tagged and passed on.',
+);
+
+export const quarantine = section(
+  {
+    directory: unset(text, 'The Maildir for held mail. By default `quarantine` in the data folder.'),
+    release: unset(
+      address,
+      'A Postfix listener without the filter, through which held mail is released (`--upstream`).',
+    ),
+    max_age_days: unset(whole(1), 'Delete held mail after this many days. By default it is kept for ever.'),
+  },
+  'Held mail.',
+);
+
+export const queue = section(
+  {
+    max_count: setting(
+      whole(0),
+      10_000,
+      'How many messages wait at most; the oldest go first. 0 keeps none.',
+    ),
+    max_age_days: setting(whole(1), 30, 'How long a message waits at most.'),
+    exclude_recipients: setting(
+      list(text),
+      [],
+      'Mail for any of these is never queued. Each is an address, which covers its `+` extensions, or `@domain`.',
+    ),
+  },
+  'The review queue, which keeps a copy of the text of each Unsure message.',
+);
+
+export const spool = section(
+  {
+    memory_mb: setting(
+      whole(0),
+      64,
+      'How much mail in flight is held in memory, in all. The rest is spooled.',
+    ),
+    directory: unset(text, 'Where the unlinked spool files go. By default the data folder.'),
+  },
+  'Mail in flight.',
+);

@@ -1,0 +1,64 @@
+// The pieces that the schema is made of. A message here finishes the sentence "KEY must be …".
+import * as v from 'valibot';
+import { type Address, parseAddress } from '../net/address.ts';
+
+type Described<S extends v.GenericSchema> = v.GenericSchema<v.InferInput<S>, v.InferOutput<S>>;
+
+function describe<S extends v.GenericSchema>(schema: S, description: string): Described<S> {
+  return v.pipe(schema, v.description(description));
+}
+
+/** A setting with a default. The description is its entry in the reference page. */
+export function setting<S extends v.GenericSchema>(
+  schema: S,
+  fallback: v.InferInput<S>,
+  description: string,
+): v.OptionalSchema<Described<S>, () => v.InferInput<S>> {
+  return v.optional(describe(schema, description), () => fallback);
+}
+
+/** A setting that is off, or worked out, unless it is given. */
+export function unset<S extends v.GenericSchema>(
+  schema: S,
+  description: string,
+): v.OptionalSchema<Described<S>, undefined> {
+  return v.optional(describe(schema, description));
+}
+
+/** A TOML table, which may be left out. */
+export function section<E extends v.ObjectEntries>(
+  entries: E,
+  description: string,
+): v.GenericSchema<unknown, v.InferOutput<v.StrictObjectSchema<E, undefined>>> {
+  return v.optional(describe(v.strictObject(entries), description), {} as never) as never;
+}
+
+export const text = v.pipe(v.string('text in quotes'), v.nonEmpty('text that is not empty'));
+
+export const flag = v.boolean('true or false');
+
+export function list<S extends v.GenericSchema>(item: S): v.ArraySchema<S, string> {
+  return v.array(item, 'a list in square brackets');
+}
+
+export function oneOf<const T extends readonly string[]>(choices: T): v.PicklistSchema<T, string> {
+  return v.picklist(choices, `one of ${choices.map((choice) => `"${choice}"`).join(', ')}`);
+}
+
+export function whole(least: number): v.GenericSchema<number> {
+  const message = `a whole number of ${least} or more`;
+  return v.pipe(v.number(message), v.integer(message), v.minValue(least, message));
+}
+
+export function between(least: number, most: number): v.GenericSchema<number> {
+  const message = `a number from ${least} to ${most}`;
+  return v.pipe(v.number(message), v.minValue(least, message), v.maxValue(most, message));
+}
+
+const ADDRESS = '"host:port" or the path of a socket';
+
+export const address: v.GenericSchema<string, Address> = v.pipe(
+  v.string(ADDRESS),
+  v.check((value) => parseAddress(value) !== undefined, ADDRESS),
+  v.transform((value) => parseAddress(value) as Address),
+);

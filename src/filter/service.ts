@@ -1,0 +1,21 @@
+import type { Logger } from 'pino';
+import type { Config } from '../config/schema.ts';
+import type { Filter } from './intake.ts';
+
+/** What the daemon gives a listener. */
+export interface ListenerContext {
+  config: Config;
+  filter: Filter;
+  log: Logger;
+}
+
+/** A running part of the daemon. */
+export interface Service {
+  /**
+   * Checks a new configuration, throwing a `UserError` if it is wrong, and gives the step that puts it
+   * in force. That step runs only if every service accepts. Listening addresses need a restart.
+   */
+  prepare?(config: Config): () => void;
+  /** Takes no new work, and resolves once the work in flight is done. */
+  close(): Promise<void>;
+}

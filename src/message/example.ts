@@ -1,0 +1,41 @@
+// What scoring reads of a message. The ledger and the queue store examples as they stand here, so a
+// change to these types is a change to the store's format.
+
+export type Label = 'spam' | 'ham';
+
+/** A header field: its name as written, and its value unfolded, with encoded words decoded. */
+export type Field = [name: string, value: string];
+
+/** One leaf of the MIME tree, or an attached message, whose own leaves follow it. */
+export interface Part {
+  /** The media type in lower case, such as `text/html`. */
+  type: string;
+  /** The file name, or '' where it has none. */
+  name: string;
+  /** The declared charset and transfer encoding in lower case, or ''. */
+  charset: string;
+  encoding: string;
+  /**
+   * The decoded content of a text part, with LF line ends, up to the cap; HTML stays markup. For an
+   * attached message, its sender and subject. Otherwise ''.
+   */
+  text: string;
+}
+
+export interface Example {
+  /** The message's own header fields, in order. */
+  fields: Field[];
+  parts: Part[];
+}
+
+/** An example with the identity of the message that it came from. */
+export interface Reading {
+  /** 32 hex digits, the same for every copy of a message. */
+  fingerprint: string;
+  example: Example;
+}
+
+/** The value of the first field of that name, which is given in lower case, or ''. */
+export function fieldValue(example: Example, name: string): string {
+  return example.fields.find(([own]) => own.length === name.length && own.toLowerCase() === name)?.[1] ?? '';
+}

@@ -1,0 +1,76 @@
+// What every scorer offers, and what it may read. Scorers are pure: the live store and the lab each
+// supply their own wordlist and training.
+import type { ScoringSettings } from '../config/sections/scoring.ts';
+import type { Example, Label } from '../message/example.ts';
+import type { Tokens } from '../tokens/tokens.ts';
+
+export type Band = 'Spam' | 'Ham' | 'Unsure';
+
+export interface Counts {
+  spam: number;
+  ham: number;
+}
+
+export interface Wordlist {
+  /** How many messages of each class the counts stand for. */
+  readonly totals: Counts;
+  /** The counts of the token at `index`, zeros where it is unknown. Valid until the next call. */
+  counts(tokens: Tokens, index: number): Counts;
+}
+
+export interface Labelled {
+  example: Example;
+  label: Label;
+  /** How many times it counts in the wordlist: 1, unless repetitive training set more. */
+  repeats: number;
+}
+
+/** Counts that came without examples, from another filter's dump. */
+export interface Imported {
+  totals: Counts;
+  rows(): Iterable<[token: string, spam: number, ham: number]>;
+}
+
+/** All that a model is derived from. */
+export interface Training {
+  /** How many examples of each class there are. */
+  size: Counts;
+  /** The live examples in fingerprint order. Each call reads them anew, one at a time. */
+  examples(): Iterable<Labelled>;
+  imports: Imported[];
+  wordlist: Wordlist;
+}
+
+/** Ham up to and including `ham`, Spam from `spam`, and Unsure between. */
+export type Cutoffs = { ham: number; spam: number };
+
+export interface Evidence {
+  token: string;
+  /** How hard it pushed, in the scorer's own unit: above zero towards spam, below towards ham. */
+  weight: number;
+}
+
+export interface Scorer {
+  readonly cutoffs: Cutoffs;
+  /** Says what training is missing, while it is too thin for any verdict but Unsure. */
+  readonly missing: string | undefined;
+  /** The spamicity, from 0 to 1. */
+  score(example: Example): number;
+  /** What `score` rested on, strongest first. */
+  explain(example: Example): Evidence[];
+  /** Takes in a label given since the fit, in memory. A scorer that reads only the wordlist needs none. */
+  learn?(labelled: Labelled): void;
+}
+
+export interface Method {
+  /** Derives the model: the same bytes from the same training. A scorer that reads only the wordlist has none. */
+  fit?(training: Training, settings: ScoringSettings): Uint8Array;
+  /** Must be quick at any size of model, which it may keep but not change. Without one, nothing is fitted yet. */
+  load(model: Uint8Array | undefined, wordlist: Wordlist, settings: ScoringSettings): Scorer;
+}
+
+export function bandOf(spamicity: number, scorer: Pick<Scorer, 'cutoffs' | 'missing'>): Band {
+  if (scorer.missing) return 'Unsure';
+  if (spamicity >= scorer.cutoffs.spam) return 'Spam';
+  return spamicity <= scorer.cutoffs.ham ? 'Ham' : 'Unsure';
+}
