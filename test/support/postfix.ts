@@ -121,8 +121,8 @@ export async function configurePostfix({ main = '', master = '', options = [], p
 export async function startPostfix(options) {
   const place = await configurePostfix(options);
   const daemons = (await run('postconf', ['-c', place.config, '-h', 'daemon_directory'])).stdout.trim();
-  let master;
-  let ended;
+  let master = null;
+  let ended = null;
 
   const postfix = {
     ...place,
