@@ -74,3 +74,7 @@ export function bandOf(spamicity: number, scorer: Pick<Scorer, 'cutoffs' | 'miss
   if (spamicity >= scorer.cutoffs.spam) return 'Spam';
   return spamicity <= scorer.cutoffs.ham ? 'Ham' : 'Unsure';
 }
+
+export function strongestFirst(evidence: Evidence[]): Evidence[] {
+  return evidence.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
+}

@@ -1,6 +1,16 @@
-/** The distinct tokens of one example. */
+/** Where in a message a token was first seen. */
+export const Zone = { headline: 0, header: 1, text: 2, markup: 3 } as const;
+export type Zone = (typeof Zone)[keyof typeof Zone];
+
+export const ZONES = Object.keys(Zone).length;
+
+/** The distinct tokens of one example. The arrays may be longer than `length`. */
 export interface Tokens {
   readonly length: number;
+  /** The two halves of each token's hash, which `hashOf` also gives from its text. */
+  readonly low: Int32Array;
+  readonly high: Int32Array;
+  readonly zone: Uint8Array;
   /** The token as the wordlist spells it: at most 200 bytes of UTF-8, with no white space or control character. */
   text(index: number): string;
 }

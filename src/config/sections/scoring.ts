@@ -3,13 +3,39 @@ import { between, oneOf, section, setting, unset } from '../setting.ts';
 
 export const SCORERS = ['fisher'] as const;
 
+const fisher = section(
+  {
+    s: setting(
+      between(1e-9, 1000),
+      0.0178,
+      "How many messages' worth of weight `x` has against a token's counts.",
+    ),
+    x: setting(between(0.01, 0.99), 0.52, 'The spamicity of a token that was never seen.'),
+    min_dev: setting(
+      between(0, 0.5),
+      0.375,
+      'A token counts only if its spamicity is further than this from 0.5.',
+    ),
+    spam_esf: setting(between(1e-6, 1), 1, 'The effective size factor for evidence of spam.'),
+    ham_esf: setting(between(1e-6, 1), 1, 'The effective size factor for evidence of ham.'),
+  },
+  "The parameters of the scorer `fisher`. The defaults are bogofilter's.",
+);
+
 export const scoring = section(
   {
     scorer: setting(oneOf(SCORERS), 'fisher', 'The scorer that gives verdicts.'),
     ham_cutoff: unset(between(0, 1), "Ham up to this spamicity, in place of the scorer's own cutoff."),
     spam_cutoff: unset(between(0, 1), "Spam from this spamicity, in place of the scorer's own cutoff."),
+    ham_as_spam: setting(
+      between(0.00001, 0.1),
+      0.001,
+      'The share of good mail that may be marked Spam. Each fit sets its cutoffs by it.',
+    ),
+    fisher,
   },
   'How mail is scored.',
 );
 
 export type ScoringSettings = InferOutput<typeof scoring>;
+export type FisherSettings = ScoringSettings['fisher'];

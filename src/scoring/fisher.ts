@@ -1,0 +1,69 @@
+// Robinson's token probabilities, combined by Fisher's method, as bogofilter scores. It reads only
+// the wordlist, so it has no model and needs no fit.
+import gammainc from '@stdlib/math-base-special-gammainc';
+import type { FisherSettings } from '../config/sections/scoring.ts';
+import type { Example } from '../message/example.ts';
+import { tokenize } from '../tokens/tokenize.ts';
+import { missingTraining } from './missing.ts';
+import { type Counts, type Evidence, type Method, strongestFirst } from './scorer.ts';
+
+const CUTOFFS = { ham: 0.45, spam: 0.99 };
+const LEAST_TRAINING = 10;
+
+/** Robinson's f(w): the share of spam among a token's messages, were the classes equal, drawn towards `x`. */
+export function tokenSpamicity(counts: Counts, totals: Counts, s: number, x: number): number {
+  const seen = counts.spam + counts.ham;
+  if (seen === 0) return x;
+  const inSpam = counts.spam / Math.max(totals.spam, 1);
+  const inHam = counts.ham / Math.max(totals.ham, 1);
+  return (s * x + (seen * inSpam) / (inSpam + inHam)) / (s + seen);
+}
+
+/** The spamicity of a message with `kept` tokens, from their sums of ln f and of ln(1 − f). */
+export function combine(kept: number, lnF: number, lnNotF: number, settings: FisherSettings): number {
+  const { x, spam_esf, ham_esf } = settings;
+  if (kept === 0) return x;
+  // The upper tail of χ² at 2y, with 2k degrees of freedom, is the regularised Γ(k, y).
+  const p = gammainc(-spam_esf * lnNotF, kept * spam_esf, true, true);
+  const q = gammainc(-ham_esf * lnF, kept * ham_esf, true, true);
+  if (spam_esf === 1 && ham_esf === 1) return (1 + q - p) / 2;
+  return p + q === 0 ? 0.5 : q / (q + p);
+}
+
+export const fisher: Method = {
+  load(_model, wordlist, { fisher: settings }) {
+    function eachKept(example: Example, visit: (f: number, text: () => string) => void): void {
+      const tokens = tokenize(example);
+      const { totals } = wordlist;
+      let index = 0;
+      const text = (): string => tokens.text(index);
+      for (; index < tokens.length; index++) {
+        const f = tokenSpamicity(wordlist.counts(tokens, index), totals, settings.s, settings.x);
+        if (Math.abs(f - 0.5) > settings.min_dev) visit(f, text);
+      }
+    }
+
+    return {
+      cutoffs: CUTOFFS,
+      get missing(): string | undefined {
+        return missingTraining(wordlist.totals, LEAST_TRAINING);
+      },
+      score(example): number {
+        let kept = 0;
+        let lnF = 0;
+        let lnNotF = 0;
+        eachKept(example, (f) => {
+          kept++;
+          lnF += Math.log(f);
+          lnNotF += Math.log1p(-f);
+        });
+        return combine(kept, lnF, lnNotF, settings);
+      },
+      explain(example): Evidence[] {
+        const evidence: Evidence[] = [];
+        eachKept(example, (f, text) => evidence.push({ token: text(), weight: Math.log(f / (1 - f)) }));
+        return strongestFirst(evidence);
+      },
+    };
+  },
+};

@@ -1,0 +1,69 @@
+// What part each UTF-16 code unit can play in a word, and the plain spelling of a disguised word.
+// For ASCII the parts are bogofilter's, so that its wordlists match our tokens.
+
+/** It can start a word. */
+export const FIRST = 1;
+/** It can stand inside a word. */
+export const INNER = 2;
+/** It can end a word. */
+export const LAST = 4;
+/** It starts an amount of money or an IPv4 address. */
+export const NUMERIC = 8;
+/** It belongs to a script that is written without spaces. */
+export const UNSPACED = 16;
+/** A word that holds it may be in disguise. */
+export const SUSPECT = 32;
+/** A pictograph or other sign that is a token by itself. */
+export const SIGN = 64;
+/** Its part has not been worked out yet: ask `classify`. */
+export const UNKNOWN = 128;
+
+const LETTER = FIRST | INNER | LAST;
+
+// Cyrillic, Greek and other letters that common fonts draw like the Latin letter below them.
+const FOREIGN = 'аеорсухіјѕԁһԛԝӏкпгАВЕКМНОРСТХУІЈЅԚԜοναικρτυχεΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսոɑɡı';
+const LATIN = 'aeopcyxijsdhqwlknrABEKMHOPCTXYIJSQWovaikptuxeABEZHIKMNOPTYXounagi';
+const LOOK_ALIKE = new RegExp(`[${FOREIGN}]`, 'g');
+const ONLY_LOOK_ALIKES = new RegExp(`^[ -~${FOREIGN}]*$`);
+const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
+const WITHOUT_SPACES = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}]/u;
+
+export const PARTS = new Uint8Array(0x10000).fill(UNKNOWN, 0x80);
+for (let unit = 0; unit < 0x80; unit++) PARTS[unit] = asciiPart(String.fromCharCode(unit));
+
+function asciiPart(character: string): number {
+  if (/[a-z]/i.test(character)) return LETTER;
+  if (/\d/.test(character)) return INNER | LAST | NUMERIC;
+  if (character === '!') return INNER | LAST;
+  if (character === '$') return NUMERIC;
+  return "._~'`-".includes(character) ? INNER : 0;
+}
+
+function widePart(character: string): number {
+  // Styled letters and emoji lie beyond the first plane; the suspect word is sorted out as a whole.
+  if (/\p{Cs}/u.test(character)) return LETTER | SUSPECT;
+  if (character.search(INVISIBLE) === 0) return INNER | SUSPECT;
+  const plain = character.normalize('NFKC');
+  if (/[\p{L}\p{M}]/u.test(character)) {
+    if (WITHOUT_SPACES.test(character)) return UNSPACED;
+    return plain !== character || FOREIGN.includes(character) || /\p{M}/u.test(character)
+      ? LETTER | SUSPECT
+      : LETTER;
+  }
+  if (/^[a-z\d]$/i.test(plain)) return LETTER | SUSPECT;
+  if (character === '’') return INNER;
+  return /[\p{So}\p{Sc}]/u.test(character) ? SIGN : 0;
+}
+
+/** A code unit's part, worked out once. */
+export function classify(unit: number): number {
+  if (PARTS[unit] === UNKNOWN) PARTS[unit] = widePart(String.fromCharCode(unit));
+  return PARTS[unit];
+}
+
+/** The word as a reader sees it: no invisible or styled characters, and no foreign letters posing as Latin. */
+export function undisguise(word: string): string {
+  const plain = word.replace(INVISIBLE, '').normalize('NFKC');
+  if (!/[a-z]/i.test(plain) || !ONLY_LOOK_ALIKES.test(plain)) return plain;
+  return plain.replace(LOOK_ALIKE, (letter) => LATIN[FOREIGN.indexOf(letter)]);
+}

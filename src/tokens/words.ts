@@ -1,0 +1,96 @@
+// Splits text into words, in linear time. Boundaries follow bogofilter's for ASCII; scripts written
+// without spaces give overlapping runs of characters.
+import {
+  classify,
+  FIRST,
+  INNER,
+  LAST,
+  NUMERIC,
+  PARTS,
+  SIGN,
+  SUSPECT,
+  UNKNOWN,
+  UNSPACED,
+  undisguise,
+} from './characters.ts';
+import type { Kind, TokenSet } from './token-set.ts';
+
+const SHORTEST = 3;
+const LONGEST = 30;
+const DOLLAR = 0x24;
+const DOT = 0x2e;
+/** Thai, Lao, Burmese and Khmer lie below this, and spell with letters; ideographs and kana lie above. */
+const FIRST_IDEOGRAPH = 0x2e80;
+
+function partOf(unit: number): number {
+  const part = PARTS[unit];
+  return part === UNKNOWN ? classify(unit) : part;
+}
+
+function isDigit(unit: number): boolean {
+  return unit >= 0x30 && unit <= 0x39;
+}
+
+export function addWords(set: TokenSet, kind: Kind, text: string): void {
+  const start = set.write(text);
+  scan(set, kind, start, start + text.length, SUSPECT);
+}
+
+/** The unit at `end` must be one that ends a word. `suspect` is 0 for text that is already undisguised. */
+function scan(set: TokenSet, kind: Kind, start: number, end: number, suspect: number): void {
+  // Should the sheet move meanwhile, this copy still holds our span.
+  const { sheet } = set;
+  let at = start;
+  while (at < end) {
+    let part = partOf(sheet[at]);
+    if (part & FIRST) {
+      const first = at;
+      let seen = 0;
+      do {
+        seen |= part;
+        part = partOf(sheet[++at]);
+      } while (part & INNER);
+      let last = at;
+      while (!(PARTS[sheet[last - 1]] & LAST)) last--;
+      if (seen & suspect) addSuspect(set, kind, first, last);
+      else if (last - first >= SHORTEST && last - first <= LONGEST) set.addSpan(kind, first, last);
+    } else if (part & NUMERIC) at = addNumber(set, kind, at);
+    else if (part & UNSPACED) at = addUnspaced(set, kind, at);
+    else if (part & SIGN) set.addSpan(kind, at, ++at);
+    else at++;
+  }
+}
+
+/** Adds `$12.50` or `192.0.2.1`, passes over any other number, and tells where it ends. */
+function addNumber(set: TokenSet, kind: Kind, first: number): number {
+  const { sheet } = set;
+  let at = first + 1;
+  let dots = 0;
+  for (; isDigit(sheet[at]) || (sheet[at] === DOT && isDigit(sheet[at + 1])); at++)
+    if (sheet[at] === DOT) dots++;
+  const wanted = sheet[first] === DOLLAR ? at > first + 1 : dots === 3;
+  if (wanted && at - first <= LONGEST) set.addSpan(kind, first, at);
+  return at;
+}
+
+/** Adds each pair of ideographs, or each three letters, of a run, and tells where it ends. */
+function addUnspaced(set: TokenSet, kind: Kind, first: number): number {
+  const { sheet } = set;
+  let end = first + 1;
+  while (partOf(sheet[end]) & UNSPACED) end++;
+  const width = Math.min(end - first, sheet[first] < FIRST_IDEOGRAPH ? 3 : 2);
+  for (let at = first; at + width <= end; at++) set.addSpan(kind, at, at + width);
+  return end;
+}
+
+const BEYOND_FIRST_PLANE = /[\u{10000}-\u{10ffff}\p{Cs}]/gu;
+
+function addSuspect(set: TokenSet, kind: Kind, first: number, last: number): void {
+  if (last - first > 8 * LONGEST) return;
+  const plain = undisguise(set.read(first, last)).replace(BEYOND_FIRST_PLANE, (sign) => {
+    set.add(kind, sign);
+    return ' ';
+  });
+  const start = set.write(plain);
+  scan(set, kind, start, start + plain.length, 0);
+}
