@@ -1,9 +1,27 @@
-import { address, flag, section, setting, unset } from '../setting.ts';
+import * as v from 'valibot';
+import { address, flag, section, setting, text, unset, whole } from '../setting.ts';
+
+const MODE = 'an octal mode in quotes, such as "0660"';
 
 export const milter = section(
   {
     listen: unset(address, 'Where the milter listens (`--milter`).'),
+    socket_owner: unset(
+      text,
+      'Who owns a Unix socket: `user`, `user:group` or `:group`. The daemon must be a member of the group.',
+    ),
+    socket_mode: setting(
+      v.pipe(v.string(MODE), v.regex(/^0?[0-7]{3}$/, MODE)),
+      '0660',
+      'The mode of a Unix socket. Postfix needs to write to it.',
+    ),
     filter_authenticated: setting(flag, false, 'Score and queue mail from users who logged in, too.'),
+    max_connections: setting(whole(1), 2000, 'How many connections may be open at once.'),
+    idle_seconds: setting(
+      whole(1),
+      7200,
+      'Close a connection that is silent for this long. Postfix is silent while a slow client sends its message.',
+    ),
   },
   'The milter.',
 );

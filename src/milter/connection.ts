@@ -1,0 +1,136 @@
+// Joins one socket to a Session and the filter. Whatever goes wrong, the socket is dropped without a
+// last reply, so Postfix takes its default action, and the open intake is closed.
+import type { Socket } from 'node:net';
+import type { Logger } from 'pino';
+import { reasonOf } from '../errors.ts';
+import {
+  type Decision,
+  type Envelope,
+  type Filter,
+  type Intake,
+  type Outcome,
+  Refusal,
+} from '../filter/intake.ts';
+import { type Frame, FrameReader } from './frames.ts';
+import type { Transport } from './negotiation.ts';
+import { Session, type SessionEvents } from './session.ts';
+
+export class Connection implements SessionEvents {
+  readonly #socket: Socket;
+  readonly #filter: Filter;
+  readonly #log: Logger;
+  readonly #session: Session;
+  readonly #reader = new FrameReader();
+  /** Frames that have come and wait their turn, the next one last. */
+  #waiting: Frame[] = [];
+  #intake: Intake | undefined;
+  #deciding = false;
+  #draining = false;
+  /** Resolves once the socket is closed and its last message is accounted for. */
+  readonly finished: Promise<void>;
+  #finish = (): void => {};
+
+  constructor(socket: Socket, transport: Transport, filter: Filter, log: Logger) {
+    this.#socket = socket;
+    this.#filter = filter;
+    this.#log = log;
+    this.#session = new Session(this, transport);
+    this.finished = new Promise((resolve) => {
+      this.#finish = resolve;
+    });
+    socket.on('data', (chunk: Buffer) => this.#receive(chunk));
+    socket.on('timeout', () => this.#drop('it was silent for longer than milter.idle_seconds'));
+    // A reset is followed by 'close', which says all there is to say.
+    socket.on('error', () => {});
+    socket.on('close', () => this.#proceed());
+  }
+
+  /** Ends the connection as soon as it has no message in flight. */
+  drain(): void {
+    this.#draining = true;
+    this.#proceed();
+  }
+
+  reply(bytes: Buffer): void {
+    this.#socket.write(bytes);
+  }
+
+  begin(envelope: Envelope): void {
+    this.#intake = this.#filter.open(envelope, 'milter');
+  }
+
+  content(bytes: Buffer): void {
+    this.#intake?.write(bytes);
+  }
+
+  end(): void {
+    this.#deciding = true;
+    this.#intake?.decide().then(
+      (decision) => this.#conclude(decision),
+      (refusal: Refusal) => this.#conclude(refusal),
+    );
+  }
+
+  abort(): void {
+    this.#closeIntake({ accepted: false, reply: 'aborted by the MTA' });
+  }
+
+  quit(): void {
+    this.#socket.destroy();
+  }
+
+  #receive(chunk: Buffer): void {
+    try {
+      this.#waiting = this.#reader.read(chunk).reverse().concat(this.#waiting);
+    } catch (error) {
+      this.#drop(reasonOf(error));
+    }
+    // An MTA waits for each reply. One that does not is made to wait, so that it cannot fill memory.
+    if (this.#deciding) this.#socket.pause();
+    else this.#proceed();
+  }
+
+  /** Does all that can be done until more bytes or a decision come. */
+  #proceed(): void {
+    const socket = this.#socket;
+    try {
+      while (!this.#deciding && !socket.destroyed && this.#waiting.length > 0) {
+        this.#session.receive(this.#waiting.pop() as Frame);
+      }
+    } catch (error) {
+      this.#drop(reasonOf(error));
+    }
+    if (this.#deciding) return;
+    if (socket.destroyed) {
+      this.#closeIntake({ accepted: false, reply: 'the connection was lost' });
+      this.#finish();
+    } else if (socket.writableNeedDrain) this.#drop('the peer does not read its replies');
+    else if (this.#draining && !this.#session.busy) socket.destroySoon();
+    else if (socket.isPaused()) socket.resume();
+  }
+
+  #conclude(result: Decision | Refusal): void {
+    const heard = this.#socket.writable;
+    if (heard) this.#session.conclude(result);
+    if (result instanceof Refusal) {
+      this.#closeIntake({
+        accepted: false,
+        reply: `${result.code} ${result.message}`,
+        detail: result.detail,
+      });
+    } else if (result.action === 'quarantine') this.#closeIntake({ accepted: true, reply: 'discard' });
+    else if (heard) this.#closeIntake({ accepted: true, reply: 'continue' });
+    this.#deciding = false;
+    this.#proceed();
+  }
+
+  #closeIntake(outcome: Outcome): void {
+    this.#intake?.close({ ...outcome, queueId: this.#session.queueId });
+    this.#intake = undefined;
+  }
+
+  #drop(reason: string): void {
+    this.#log.warn({ peer: this.#socket.remoteAddress, reason }, 'dropped a milter connection');
+    this.#socket.destroy();
+  }
+}

@@ -1,0 +1,265 @@
+// The milter's side of one connection, as a state machine without sockets or clocks. Frames go in; the
+// message comes out as it was on the wire, with CRLF line ends. A frame that is out of place or past a
+// limit throws a ProtocolError.
+import { type Decision, type Envelope, Refusal } from '../filter/intake.ts';
+import { encodeFrame, type Frame, stringsOf } from './frames.ts';
+import { LOGIN_MACRO, negotiate, QUEUE_ID_MACRO, type Transport } from './negotiation.ts';
+import { Command, Option, ProtocolError, Reply } from './protocol.ts';
+
+const VERDICT_NAME = 'X-Bogosity';
+const VERDICT_PATTERN = /^x-bogosity[ \t]*$/i;
+
+/** Postfix reads the whole header again for each field that it deletes. Real mail has one a hop at most. */
+const MAX_FORGED_VERDICTS = 100;
+/** Postfix allows 1,000 recipients by default, which is about a hundredth of this. */
+const MAX_RECIPIENT_BYTES = 4 * 1024 * 1024;
+/** Header fields come one a frame, and go on in batches. */
+const HEAD_BATCH_BYTES = 64 * 1024;
+
+const CONTINUE = encodeFrame(Reply.CONTINUE);
+const DISCARD = encodeFrame(Reply.DISCARD);
+
+export interface SessionEvents {
+  reply(bytes: Buffer): void;
+  /** The envelope is whole, and content follows. */
+  begin(envelope: Envelope): void;
+  content(bytes: Buffer): void;
+  /** The message is whole. The caller gives no more frames until it has called `conclude`. */
+  end(): void;
+  /** The message that began will not end. */
+  abort(): void;
+  quit(): void;
+}
+
+interface Transaction {
+  envelope: Envelope;
+  stage: 'envelope' | 'head' | 'body';
+  recipientBytes: number;
+  /** Header fields not yet passed on, a character a byte. */
+  head: string;
+  forgedVerdicts: number;
+}
+
+function withoutBrackets(path = ''): string {
+  return path.startsWith('<') && path.endsWith('>') ? path.slice(1, -1) : path;
+}
+
+/** CONNECT holds a host name, a letter for the family and, for IP, a 16-bit port and the address. */
+function clientAddress(data: Buffer): string | undefined {
+  const family = data.indexOf(0) + 1;
+  if (!/[46]/.test(data.toString('latin1', family, family + 1))) return undefined;
+  return stringsOf(data.subarray(family + 3))[0]?.replace(/^IPv6:/i, '');
+}
+
+function macroValue(data: Buffer | undefined, name: string): string | undefined {
+  const strings = data ? stringsOf(data.subarray(1)) : [];
+  for (let at = 0; at < strings.length; at += 2) {
+    if (strings[at] === name || strings[at] === `{${name}}`) return strings[at + 1] || undefined;
+  }
+  return undefined;
+}
+
+export class Session {
+  readonly #events: SessionEvents;
+  readonly #transport: Transport;
+  #options: number | undefined;
+  #client: string | undefined;
+  #helo: string | undefined;
+  /** The macros that were sent for the MAIL to come. */
+  #mailMacros: Buffer | undefined;
+  #transaction: Transaction | undefined;
+  /** Postfix's id for the current message, once it has told it. */
+  queueId: string | undefined;
+
+  constructor(events: SessionEvents, transport: Transport) {
+    this.#events = events;
+    this.#transport = transport;
+  }
+
+  /** Between MAIL and the last reply. */
+  get busy(): boolean {
+    return this.#transaction !== undefined;
+  }
+
+  receive({ command, data }: Frame): void {
+    if (command !== Command.OPTNEG && this.#options === undefined) {
+      throw new ProtocolError('the peer did not start by offering options');
+    }
+    switch (command) {
+      case Command.OPTNEG:
+        this.#negotiate(data);
+        break;
+      case Command.MACRO:
+        if (data[0] === Command.MAIL) this.#mailMacros = data;
+        else if (this.busy) this.queueId ??= macroValue(data, QUEUE_ID_MACRO);
+        break;
+      case Command.CONNECT:
+        this.#client = clientAddress(data);
+        this.#helo = undefined;
+        this.#acknowledge(Option.NR_CONN);
+        break;
+      case Command.HELO:
+        this.#helo = stringsOf(data)[0];
+        this.#acknowledge(Option.NR_HELO);
+        break;
+      case Command.MAIL:
+        this.#mail(data);
+        this.#acknowledge(Option.NR_MAIL);
+        break;
+      case Command.RCPT:
+        this.#recipient(data);
+        this.#acknowledge(Option.NR_RCPT);
+        break;
+      case Command.DATA:
+        this.#acknowledge(Option.NR_DATA);
+        break;
+      case Command.HEADER:
+        this.#field(data);
+        this.#acknowledge(Option.NR_HDR);
+        break;
+      case Command.EOH:
+        this.#acknowledge(Option.NR_EOH);
+        break;
+      case Command.BODY:
+        this.#body(data);
+        this.#acknowledge(Option.NR_BODY);
+        break;
+      case Command.BODYEOB:
+        this.#body(data);
+        this.#events.end();
+        break;
+      case Command.UNKNOWN:
+        this.#acknowledge(Option.NR_UNKN);
+        break;
+      case Command.ABORT:
+      case Command.QUIT_NC:
+        this.#abort();
+        break;
+      case Command.QUIT:
+        this.#abort();
+        this.#events.quit();
+        break;
+      default:
+        throw new ProtocolError(`unknown command 0x${command.toString(16)}`);
+    }
+  }
+
+  /** Answers the end of the message, in one write. */
+  conclude(result: Decision | Refusal): void {
+    if (result instanceof Refusal) {
+      // The MTA reads the text as a format string.
+      this.#events.reply(
+        encodeFrame(Reply.REPLYCODE, `${result.code} ${result.message.replaceAll('%', '%%')}`),
+      );
+    } else {
+      this.#events.reply(result.action === 'tag' ? this.#tag(result.header) : DISCARD);
+    }
+    this.#transaction = undefined;
+  }
+
+  #tag(header: string | undefined): Buffer {
+    const frames: Buffer[] = [];
+    // Fields count from 1 for each name, and an empty value deletes. Each deletion renumbers those below
+    // it, and ours would count too, so they go from the last up, and before ours goes in.
+    for (let index = this.#current().forgedVerdicts; index > 0; index--) {
+      frames.push(encodeFrame(Reply.CHGHEADER, index, VERDICT_NAME, ''));
+    }
+    if (header !== undefined) {
+      const value = this.#agreed(Option.HDR_LEADSPC) ? ` ${header}` : header;
+      frames.push(encodeFrame(Reply.INSHEADER, 0, VERDICT_NAME, value));
+    }
+    return Buffer.concat([...frames, CONTINUE]);
+  }
+
+  #negotiate(offer: Buffer): void {
+    this.#abort();
+    const { options, reply } = negotiate(offer, this.#transport);
+    this.#options = options;
+    this.#events.reply(reply);
+  }
+
+  #agreed(option: number): boolean {
+    return ((this.#options ?? 0) & option) !== 0;
+  }
+
+  #acknowledge(noReply: number): void {
+    if (!this.#agreed(noReply)) this.#events.reply(CONTINUE);
+  }
+
+  #current(): Transaction {
+    if (!this.#transaction) throw new ProtocolError('part of a message came before MAIL');
+    return this.#transaction;
+  }
+
+  #mail(data: Buffer): void {
+    this.#abort();
+    const [sender, ...parameters] = stringsOf(data);
+    const envelope: Envelope = {
+      from: withoutBrackets(sender),
+      to: [],
+      parameters: parameters.filter((parameter) => /^(BODY=|SMTPUTF8$)/i.test(parameter)),
+      client: this.#client,
+      helo: this.#helo,
+      login: macroValue(this.#mailMacros, LOGIN_MACRO),
+    };
+    this.queueId = macroValue(this.#mailMacros, QUEUE_ID_MACRO);
+    this.#mailMacros = undefined;
+    this.#transaction = { envelope, stage: 'envelope', recipientBytes: 0, head: '', forgedVerdicts: 0 };
+  }
+
+  #recipient(data: Buffer): void {
+    const transaction = this.#current();
+    if (transaction.stage !== 'envelope') throw new ProtocolError('a recipient came after the content');
+    transaction.recipientBytes += data.length + 1;
+    if (transaction.recipientBytes > MAX_RECIPIENT_BYTES) {
+      throw new ProtocolError(`the recipients take more than ${MAX_RECIPIENT_BYTES} bytes`);
+    }
+    transaction.envelope.to.push(withoutBrackets(stringsOf(data)[0]));
+  }
+
+  /** The current transaction, with its content begun. */
+  #begun(): Transaction {
+    const transaction = this.#current();
+    if (transaction.stage === 'envelope') {
+      transaction.stage = 'head';
+      this.#events.begin(transaction.envelope);
+    }
+    return transaction;
+  }
+
+  #field(data: Buffer): void {
+    const transaction = this.#begun();
+    if (transaction.stage === 'body') throw new ProtocolError('a header field came after the body');
+    const text = data.toString('latin1');
+    const nameEnd = text.indexOf('\0');
+    if (nameEnd < 0 || nameEnd === text.length - 1) throw new ProtocolError('a header field has no value');
+    const name = text.slice(0, nameEnd);
+    if (VERDICT_PATTERN.test(name) && ++transaction.forgedVerdicts > MAX_FORGED_VERDICTS) {
+      throw new ProtocolError(`a message has more than ${MAX_FORGED_VERDICTS} ${VERDICT_NAME} fields`);
+    }
+    // The MTA folds with a bare LF and, unless asked, drops one space after the colon.
+    const value = text.slice(nameEnd + 1, -1).replace(/\r?\n/g, '\r\n');
+    transaction.head += `${name}${this.#agreed(Option.HDR_LEADSPC) ? ':' : ': '}${value}\r\n`;
+    if (transaction.head.length >= HEAD_BATCH_BYTES) this.#passHead(transaction);
+  }
+
+  #passHead(transaction: Transaction): void {
+    this.#events.content(Buffer.from(transaction.head, 'latin1'));
+    transaction.head = '';
+  }
+
+  #body(data: Buffer): void {
+    const transaction = this.#begun();
+    if (transaction.stage === 'head') {
+      transaction.stage = 'body';
+      transaction.head += '\r\n';
+      this.#passHead(transaction);
+    }
+    if (data.length > 0) this.#events.content(data);
+  }
+
+  #abort(): void {
+    if (this.#transaction && this.#transaction.stage !== 'envelope') this.#events.abort();
+    this.#transaction = undefined;
+  }
+}
