@@ -1,0 +1,74 @@
+// The bytes of a file or of standard input, with gzip undone. Throws where they cannot be read, or are
+// compressed in another way.
+import { closeSync, openSync, readSync } from 'node:fs';
+import { UserError } from '../errors.ts';
+import { STANDARD_INPUT } from './listing.ts';
+
+const READ_SIZE = 64 * 1024;
+const MAGIC_BYTES = 16;
+const GZIP = '\x1f\x8b';
+
+const UNREADABLE: [magic: string, reason: string][] = [
+  ['\x28\xb5\x2f\xfd', 'compressed with zstd; unpack it with zstd -d, or read it over IMAP'],
+  ['\xfd7zXZ\0', 'compressed with xz; unpack it with xz -d, or read it over IMAP'],
+  ['BZh', 'compressed with bzip2; unpack it with bzip2 -d, or read it over IMAP'],
+  ['Dovecot-LZ4', "compressed with Dovecot's LZ4; read it over IMAP"],
+  ['CRYPTED\x03\x07', 'encrypted by Dovecot; read it over IMAP'],
+  ['PK\x03\x04', 'a zip archive; unpack it first'],
+  ['\xd0\xcf\x11\xe0', "in Outlook's .msg or another Office format; save the message as .eml"],
+  ['!BDN', 'an Outlook .pst file; convert it with readpst'],
+  ['\xff\xfe', 'saved as UTF-16; save the original message as .eml'],
+  ['\xfe\xff', 'saved as UTF-16; save the original message as .eml'],
+];
+
+let slab = Buffer.allocUnsafeSlow(0);
+
+/** Synchronous, as a trip through the thread pool costs more than reading a message. Small files share a slab. */
+function* fileChunks(path: string): Generator<Buffer> {
+  const file = openSync(path, 'r');
+  try {
+    for (;;) {
+      if (slab.length < READ_SIZE) slab = Buffer.allocUnsafeSlow(4 * READ_SIZE);
+      const length = readSync(file, slab, 0, READ_SIZE, null);
+      if (length === 0) return;
+      const chunk = slab.subarray(0, length);
+      slab = slab.subarray(length);
+      yield chunk;
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
+type Source = Iterator<Buffer> | AsyncIterator<Buffer>;
+
+async function* gunzipped(head: Buffer, source: Source): AsyncGenerator<Buffer> {
+  const [{ createGunzip }, { pipeline }] = await Promise.all([import('node:zlib'), import('node:stream')]);
+  async function* packed(): AsyncGenerator<Buffer> {
+    yield head;
+    for (let next = await source.next(); !next.done; next = await source.next()) yield next.value;
+  }
+  // A failure of either stream reaches the caller through the one that is read.
+  yield* pipeline(packed(), createGunzip({ chunkSize: READ_SIZE }), () => {});
+}
+
+/** No chunk is ever overwritten. */
+export async function* chunksOf(path: string): AsyncGenerator<Buffer> {
+  const source: Source = path === STANDARD_INPUT ? process.stdin[Symbol.asyncIterator]() : fileChunks(path);
+  try {
+    let head: Buffer = Buffer.alloc(0);
+    while (head.length < MAGIC_BYTES) {
+      const next = await source.next();
+      if (next.done) break;
+      head = head.length === 0 ? next.value : Buffer.concat([head, next.value]);
+    }
+    const magic = head.toString('latin1', 0, MAGIC_BYTES);
+    const unreadable = UNREADABLE.find(([own]) => magic.startsWith(own));
+    if (unreadable) throw new UserError(unreadable[1]);
+    if (magic.startsWith(GZIP)) return yield* gunzipped(head, source);
+    yield head;
+    for (let next = await source.next(); !next.done; next = await source.next()) yield next.value;
+  } finally {
+    await source.return?.();
+  }
+}

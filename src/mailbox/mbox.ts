@@ -1,0 +1,109 @@
+// Cuts a stream of bytes into messages. Every byte comes out, unchanged and in order, and the cuts do not
+// depend on the chunks. A stream that does not start with a `From ` line is one message.
+
+/** A run of a message's bytes. The first of a message holds its first kilobytes at least. */
+export interface Piece {
+  bytes: Buffer;
+  /** On the last piece of a message: what follows it. */
+  followedBy?: 'message' | 'end';
+}
+
+/** How much of a message must be in sight to know it by its start. */
+const HEAD = 16 * 1024;
+/** How far ahead a Content-Length is checked. */
+const MAX_CHECKED_LENGTH = 1024 * 1024;
+const SEPARATOR_BYTES = 1024;
+const LINE_START = Buffer.from('\nFrom ');
+
+const MBOX_START = /^(?:\xef\xbb\xbf)?[\r\n]*From (?![ \t]*:)/;
+// Not every writer quotes a body line that starts with "From ", so a separator must have the form of RFC
+// 4155 §2, with a time in it (Thunderbird may write none), and a header field must follow.
+const SEPARATOR = /^From (?:-? ?|[^\n]* \d?\d:\d\d[^\n]*)\r?\n(?:>From [^\n]*\n)?[!-9;-~]+[ \t]*:/;
+const AFTER_BODY = /^[\r\n]{0,4}(?:From |$)/;
+
+/** Where the message ends by its Content-Length, which mutt writes in place of quoting, or 0. */
+function declaredEnd(head: string): number {
+  const gap = /\n\r?\n/.exec(head);
+  const length = gap && /\nContent-Length: *(\d+)/i.exec(head.slice(0, gap.index));
+  return length ? gap.index + gap[0].length + Number(length[1]) : 0;
+}
+
+export class MboxSplitter {
+  private chunks: Buffer[] = [];
+  private length = 0;
+  /** Nothing can be decided with fewer bytes than this. */
+  private needed = HEAD;
+  private isMbox: boolean | undefined;
+  /** The start of the current message, once a piece of it has gone out, and how many bytes have. */
+  private head: Buffer | undefined;
+  private passed = 0;
+
+  /** With `single`, the stream is one message whatever it holds. */
+  constructor(single = false) {
+    if (single) this.isMbox = false;
+  }
+
+  /** The chunk must not be overwritten. */
+  write(chunk: Buffer): Piece[] {
+    this.chunks.push(chunk);
+    this.length += chunk.length;
+    return this.length < this.needed ? [] : this.cut(false);
+  }
+
+  end(): Piece[] {
+    return this.cut(true);
+  }
+
+  private cut(atEnd: boolean): Piece[] {
+    let bytes = this.chunks.length === 1 ? this.chunks[0] : Buffer.concat(this.chunks);
+    this.isMbox ??= MBOX_START.test(bytes.toString('latin1', 0, 128));
+    const pieces: Piece[] = [];
+    this.needed = 2 * HEAD;
+    let from = this.head ? 0 : Math.max(0, bytes.indexOf('From '));
+    let decided = bytes.length - SEPARATOR_BYTES;
+    while (this.isMbox) {
+      const line = bytes.indexOf(LINE_START, from) + 1;
+      if (line === 0) break;
+      const separates = this.separates(bytes, line, atEnd);
+      if (separates === undefined) {
+        decided = line - 1;
+        break;
+      }
+      from = line;
+      if (!separates) continue;
+      pieces.push({ bytes: bytes.subarray(0, line), followedBy: 'message' });
+      bytes = bytes.subarray(line);
+      decided -= line;
+      from = 0;
+      this.head = undefined;
+      this.passed = 0;
+    }
+    if (atEnd) return [...pieces, { bytes, followedBy: 'end' }];
+    if (decided >= HEAD) {
+      pieces.push({ bytes: bytes.subarray(0, decided) });
+      this.head ??= bytes.subarray(0, HEAD);
+      this.passed += decided;
+      bytes = bytes.subarray(decided);
+    }
+    this.chunks = [bytes];
+    this.length = bytes.length;
+    return pieces;
+  }
+
+  /** Whether the `From ` line starts a message, or undefined until more bytes are in sight. */
+  private separates(bytes: Buffer, line: number, atEnd: boolean): boolean | undefined {
+    const isShortOf = (end: number): boolean => {
+      if (atEnd || end <= bytes.length) return false;
+      this.needed = end;
+      return true;
+    };
+    if (isShortOf(line + SEPARATOR_BYTES)) return undefined;
+    if (!SEPARATOR.test(bytes.toString('latin1', line, line + SEPARATOR_BYTES))) return false;
+    const head = this.head ?? bytes.subarray(0, Math.min(line, HEAD));
+    const end = declaredEnd(head.toString('latin1')) - this.passed;
+    if (end <= line || end > line + MAX_CHECKED_LENGTH) return true;
+    // The length may be stale or the sender's own, so it counts only where a message does end there.
+    if (isShortOf(end + SEPARATOR_BYTES)) return undefined;
+    return end > bytes.length || !AFTER_BODY.test(bytes.toString('latin1', end, end + 16));
+  }
+}

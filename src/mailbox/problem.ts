@@ -1,0 +1,16 @@
+// How a file that gives no mail is reported.
+import { codeOf, reasonOf } from '../errors.ts';
+
+export type OnProblem = (name: string, reason: string) => void;
+
+const REASONS = new Map([
+  ['EACCES', 'permission denied'],
+  ['ENOENT', 'no such file: it was moved, or is a broken link'],
+  ['ELOOP', 'a symbolic link that leads to itself'],
+  ['Z_BUF_ERROR', 'its gzip data is cut short'],
+  ['Z_DATA_ERROR', 'its gzip data is damaged'],
+]);
+
+export function problemOf(error: unknown): string {
+  return REASONS.get(codeOf(error) ?? '') ?? reasonOf(error);
+}

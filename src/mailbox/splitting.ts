@@ -1,0 +1,19 @@
+// From one file, or standard input, to the raw bytes of its messages. Throws where the file cannot be read.
+import { chunksOf } from './chunks.ts';
+import { MboxSplitter, type Piece } from './mbox.ts';
+
+const MESSAGE_FILE = /\.eml(?:\.gz)?$|(?:^|\/)(?:cur|new)\/\d+\.[^/]+$/i;
+
+/** Whether the name is that of one message: an .eml file, or one delivered to a Maildir. */
+export function isMessageFile(path: string): boolean {
+  return MESSAGE_FILE.test(path);
+}
+
+/** Put together, the pieces are the file, unpacked. `From ` lines and their quoting stay as they are. */
+export async function* piecesOf(path: string, single = isMessageFile(path)): AsyncGenerator<Piece> {
+  const splitter = new MboxSplitter(single);
+  for await (const chunk of chunksOf(path)) {
+    for (const piece of splitter.write(chunk)) yield piece;
+  }
+  for (const piece of splitter.end()) yield piece;
+}

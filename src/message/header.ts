@@ -1,0 +1,74 @@
+// Collects the fields of one header, of any size, in bounded memory.
+import { decodeValue } from './charset.ts';
+import type { Field } from './example.ts';
+import { Excerpt } from './excerpt.ts';
+
+const MAX_FIELDS = 256;
+const MAX_HEADER_BYTES = 32 * 1024;
+const MAX_VALUE_BYTES = 4 * 1024;
+
+/** The first field of each of these names is kept, however much came before it. */
+const ESSENTIAL = new Set([
+  'from',
+  'subject',
+  'to',
+  'reply-to',
+  'date',
+  'message-id',
+  'content-type',
+  'content-transfer-encoding',
+  'content-disposition',
+]);
+
+/** Not String's trim, to which the byte 0xA0 of a UTF-8 character is a space. */
+function trimmed(bytes: string): string {
+  let start = 0;
+  let end = bytes.length;
+  while (start < end && (bytes[start] === ' ' || bytes[start] === '\t')) start++;
+  while (start < end && (bytes[end - 1] === ' ' || bytes[end - 1] === '\t')) end--;
+  return bytes.slice(start, end);
+}
+
+export class Header {
+  private readonly fields: Field[] = [];
+  private readonly essentials = new Map<string, string>();
+  private size = 0;
+  private name = '';
+  private value: Excerpt | undefined;
+
+  get isEmpty(): boolean {
+    return this.name === '';
+  }
+
+  startField(name: string): void {
+    this.endField();
+    this.name = name;
+    this.value = new Excerpt(MAX_VALUE_BYTES);
+  }
+
+  addToField(bytes: string): void {
+    this.value?.add(bytes);
+  }
+
+  endField(): void {
+    if (!this.value) return;
+    const pieces = this.value.end();
+    const value = trimmed(pieces.length === 1 ? pieces[0] : pieces.join(' '));
+    this.value = undefined;
+    const key = this.name.toLowerCase();
+    const size = key.length + value.length;
+    if (ESSENTIAL.has(key) && !this.essentials.has(key)) this.essentials.set(key, value);
+    else if (this.fields.length < MAX_FIELDS && this.size + size <= MAX_HEADER_BYTES) this.size += size;
+    else return;
+    this.fields.push([this.name, value]);
+  }
+
+  /** The undecoded value of an essential field, or ''. */
+  raw(name: string): string {
+    return this.essentials.get(name) ?? '';
+  }
+
+  decoded(bodyCharset: string): Field[] {
+    return this.fields.map(([name, value]) => [name, decodeValue(value, bodyCharset)]);
+  }
+}

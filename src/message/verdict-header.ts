@@ -1,0 +1,165 @@
+// Replaces the verdict header of a message and changes nothing else. It takes any bytes and never throws.
+import { isEnvelopeLine } from './envelope-line.ts';
+
+const NAME = 'x-bogosity';
+const NAME_BYTES = Buffer.from(NAME);
+const [NUL, TAB, LF, CR, SPACE, COLON] = Buffer.from('\0\t\n\r :');
+const LINE_PREFIX = 80;
+
+export function isVerdictField(name: string): boolean {
+  return name.trim().toLowerCase() === NAME;
+}
+
+/** Postfix turns a bare CR into a space. */
+function isSpace(byte: number): boolean {
+  return byte === SPACE || byte === TAB || byte === CR;
+}
+
+type Ruling = 'keep' | 'drop' | 'body';
+
+/**
+ * Rules on each line of a header from its first bytes. The header runs to the first empty line, as it does
+ * for Dovecot and procmail. Postfix may end it sooner, at a line that is no field, but never later.
+ */
+class LineJudge {
+  private inForgery = false;
+  private matched = 0;
+  private leadingCrs = 0;
+  private afterFold = false;
+
+  /** Takes the next byte of a line, and gives undefined while it needs more. */
+  take(byte: number): Ruling | undefined {
+    const ruling = this.matched === NAME.length ? this.afterName(byte) : this.beforeName(byte);
+    if (ruling) {
+      this.inForgery = ruling === 'drop';
+      this.matched = 0;
+      this.leadingCrs = 0;
+      this.afterFold = false;
+    }
+    return ruling;
+  }
+
+  /** Whether the bytes so far end with a line break, so that the next may start a line of its own. */
+  get isAfterFold(): boolean {
+    return this.afterFold;
+  }
+
+  private beforeName(byte: number): Ruling | undefined {
+    if (this.matched === 0) {
+      if (byte === CR) {
+        this.leadingCrs++;
+        return undefined;
+      }
+      if (byte === LF) return this.leadingCrs <= 1 ? 'body' : 'keep';
+      // RFC 5322 §2.2.3: a folded line shares the fate of its field.
+      if (this.leadingCrs > 0 || isSpace(byte)) return this.inForgery ? 'drop' : 'keep';
+    }
+    const lowerCase = byte >= 0x41 && byte <= 0x5a ? byte + 0x20 : byte;
+    if (lowerCase !== NAME_BYTES[this.matched]) return 'keep';
+    this.matched++;
+    return undefined;
+  }
+
+  private afterName(byte: number): Ruling | undefined {
+    if (this.afterFold && byte !== SPACE && byte !== TAB) return 'keep';
+    this.afterFold = byte === LF;
+    if (byte === COLON) return 'drop';
+    // To a program in C, a NUL ends the name.
+    return isSpace(byte) || byte === LF || byte === NUL ? undefined : 'keep';
+  }
+}
+
+function* withoutVerdicts(chunks: Iterable<Buffer>): Generator<Buffer> {
+  const judge = new LineJudge();
+  let ruling: Ruling | undefined;
+  /** What earlier chunks had of the line that awaits its ruling. */
+  let held: Buffer[] = [];
+  for (const chunk of chunks) {
+    let keptFrom = 0;
+    let lineStart = 0;
+    let at = 0;
+    while (at < chunk.length && ruling !== 'body') {
+      if (ruling) {
+        const lineEnd = chunk.indexOf(LF, at);
+        at = lineEnd < 0 ? chunk.length : lineEnd + 1;
+        lineStart = at;
+        if (ruling === 'drop') keptFrom = at;
+        if (lineEnd >= 0) ruling = undefined;
+        continue;
+      }
+      const afterFold = judge.isAfterFold;
+      ruling = judge.take(chunk[at]);
+      if (!ruling) {
+        at++;
+        continue;
+      }
+      if (ruling !== 'drop') yield* held;
+      else if (lineStart > keptFrom) yield chunk.subarray(keptFrom, lineStart);
+      held = [];
+      if (afterFold) {
+        // The name stood alone on its line, so this byte starts another, which needs its own ruling.
+        ruling = undefined;
+        lineStart = at;
+      }
+    }
+    const keptTo = ruling ? chunk.length : lineStart;
+    if (keptTo > keptFrom) yield chunk.subarray(keptFrom, keptTo);
+    if (keptTo < chunk.length) held.push(chunk.subarray(keptTo));
+  }
+  yield* held;
+}
+
+/** The first bytes of a line that lies in several slices. */
+function prefixOf(line: Buffer[]): string {
+  let prefix = '';
+  for (const slice of line.slice(0, LINE_PREFIX)) prefix += slice.toString('latin1', 0, LINE_PREFIX);
+  return prefix;
+}
+
+function lineEndOf(line: Buffer[]): string {
+  const last = line[line.length - 1];
+  return (last.at(-2) ?? line.at(-2)?.at(-1)) === CR ? '\r\n' : '\n';
+}
+
+function verdictField(value: string, firstLine: string, lineEnd: string): Buffer {
+  // A first line that starts with white space would otherwise continue our field.
+  const gap = /^(?:[ \t]|\r(?!\n))/.test(firstLine) ? lineEnd : '';
+  return Buffer.from(`X-Bogosity: ${value}${lineEnd}${gap}`);
+}
+
+function* withFieldOnTop(slices: Iterable<Buffer>, value: string): Generator<Buffer> {
+  let added = false;
+  let lineEnd = '\r\n';
+  let line: Buffer[] = [];
+  for (let slice of slices) {
+    while (!added && slice.length > 0) {
+      const length = slice.indexOf(LF) + 1;
+      const own = length > 0 ? slice.subarray(0, length) : slice;
+      if (length === 0) {
+        line.push(own);
+      } else {
+        const whole = [...line, own];
+        const prefix = prefixOf(whole);
+        lineEnd = lineEndOf(whole);
+        added = !isEnvelopeLine(prefix);
+        if (added) yield verdictField(value, prefix, lineEnd);
+        yield* added ? line : whole;
+        line = [];
+      }
+      if (!added) slice = slice.subarray(own.length);
+    }
+    if (slice.length > 0) yield slice;
+  }
+  if (added) return;
+  yield verdictField(value, prefixOf(line), lineEnd);
+  yield* line;
+}
+
+/**
+ * The message without the X-Bogosity fields that it came with and, unless the value is undefined, with
+ * ours on top (after any `From ` line). It yields slices of the chunks, which must not be overwritten.
+ */
+export function* withVerdict(chunks: Iterable<Buffer>, value: string | undefined): Generator<Buffer> {
+  const cleaned = withoutVerdicts(chunks);
+  yield* value === undefined ? cleaned : withFieldOnTop(cleaned, value);
+}
