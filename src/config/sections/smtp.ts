@@ -1,4 +1,26 @@
-import { address, oneOf, section, setting, unset } from '../setting.ts';
+import { isIP } from 'node:net';
+import * as v from 'valibot';
+import { address, flag, list, oneOf, section, setting, text, unset, whole } from '../setting.ts';
+
+function isNetwork(value: string): boolean {
+  const [, host = '', prefix = '0'] = /^([^/%]+)(?:\/(\d+))?$/.exec(value) ?? [];
+  return isIP(host) !== 0 && Number(prefix) <= (isIP(host) === 4 ? 32 : 128);
+}
+
+function isNameServer(value: string): boolean {
+  const [, v6, v4, port = '53'] = /^(?:\[(.+)\]|([\d.]+)):(\d+)$/.exec(value) ?? [];
+  return isIP(v6 ?? v4 ?? value) !== 0 && Number(port) >= 1 && Number(port) <= 65535;
+}
+
+function textThat(test: (value: string) => boolean, message: string): v.GenericSchema<string> {
+  return v.pipe(v.string(message), v.check(test, message));
+}
+
+const network = textThat(isNetwork, 'an address or a network, such as "192.0.2.0/24" or "2001:db8::/32"');
+const nameServer = textThat(isNameServer, 'an IP address, with or without a port, such as "127.0.0.1:53"');
+const hostName = textThat((value) => /^[\w.-]{1,253}$/.test(value), 'a host name, such as "mx.example.com"');
+// Node's timers overflow at 24 days, and then fire at once.
+const seconds = v.pipe(whole(1), v.maxValue(86_400, 'at most 86400, which is a day'));
 
 export const smtp = section(
   {
@@ -8,6 +30,48 @@ export const smtp = section(
       oneOf(['front', 'proxy_filter', 'content_filter']),
       'front',
       'Where the proxy stands: in front of Postfix, as its `smtpd_proxy_filter`, or as its `content_filter`.',
+    ),
+    peers: setting(
+      list(network),
+      ['127.0.0.0/8', '::1'],
+      'Your own hosts. Behind Postfix, only they may connect. `max_connections_per_client` spares them.',
+    ),
+    proxy_protocol: setting(
+      flag,
+      false,
+      'Name the client to the next hop by the PROXY protocol, not by XCLIENT. Postfix then needs `smtpd_upstream_proxy_protocol=haproxy`.',
+    ),
+    hostname: unset(hostName, "The name in the greeting. By default the machine's."),
+    dns_servers: setting(
+      list(nameServer),
+      [],
+      "The name servers that are asked for a client's name, for XCLIENT. By default the system's.",
+    ),
+    tls_certificate: unset(text, 'A PEM file with the certificate and its chain. It turns STARTTLS on.'),
+    tls_key: unset(text, 'A PEM file with the private key. By default the key is in `tls_certificate`.'),
+    max_message_mb: setting(whole(1), 150, 'The largest message, in MiB.'),
+    max_recipients: setting(whole(1), 1000, 'How many recipients one message may have.'),
+    max_line_length: setting(
+      whole(512),
+      4096,
+      'The longest command, in bytes. Lines in a message may be longer.',
+    ),
+    max_connections: setting(whole(1), 2000, 'How many connections may be open in all.'),
+    max_connections_per_client: setting(
+      whole(1),
+      50,
+      'How many of them one IPv4 address or IPv6 /64 may hold.',
+    ),
+    idle_seconds: setting(seconds, 300, 'How long a client may be silent.'),
+    upstream_timeout_seconds: setting(
+      seconds,
+      90,
+      "How long the next hop may be silent. Keep it under Postfix's `smtpd_proxy_timeout`, 100 s.",
+    ),
+    shutdown_seconds: setting(
+      seconds,
+      30,
+      'How long a client has to finish its message when the daemon stops.',
     ),
   },
   'The SMTP proxy.',

@@ -1,0 +1,183 @@
+// Every override of smtp-server, which is pinned because these reach into it. The library splits
+// commands, paces pipelining, does STARTTLS, times idle clients out, and answers NOOP, HELP, VRFY and
+// QUIT. Its own handling of the envelope and the message would refuse or change good mail, so those
+// commands go to our `Session` as they came. Whatever fails there, the client gets 421.
+import type { Socket } from 'node:net';
+import type { Logger } from 'pino';
+import { SMTPServer } from 'smtp-server';
+import { SMTPConnection } from 'smtp-server/lib/smtp-connection.js';
+import { SMTPStream } from 'smtp-server/lib/smtp-stream.js';
+import { reasonOf } from '../errors.ts';
+import { hasControlCharacter } from './commands.ts';
+import { encodeReply, type Reply, reply } from './reply.ts';
+import { ownRefusal, type Session } from './session.ts';
+import type { Site } from './site.ts';
+import { DotReader } from './transparency.ts';
+
+type Step = (session: Session, line: string) => Reply | Promise<Reply>;
+type Handler = ReturnType<SMTPConnection['_getHandler']>;
+
+const OUR_COMMANDS = new Map<string, Step>([
+  ['EHLO', (session, line) => session.hello(line)],
+  ['HELO', (session, line) => session.hello(line)],
+  ['XFORWARD', (session, line) => session.xforward(line)],
+  ['MAIL', (session, line) => session.mail(line)],
+  ['RCPT', (session, line) => session.recipient(line)],
+  ['DATA', (session) => session.data()],
+  ['RSET', (session) => session.reset()],
+]);
+
+/** All others are unknown: AUTH, XCLIENT, and the library's jokes. */
+const LIBRARY_COMMANDS = new Set(['NOOP', 'HELP', 'VRFY', 'QUIT', 'STARTTLS']);
+
+/** The library's settings for a site. This server never listens: the proxy accepts connections itself. */
+export function libraryFor(site: Site): SMTPServer {
+  return new SMTPServer({
+    ...site.tls,
+    name: site.hostname,
+    logger: false,
+    // Without a certificate of ours it would use one whose key is published.
+    disabledCommands: site.tls ? [] : ['STARTTLS'],
+    minVersion: 'TLSv1.2',
+    hideENHANCEDSTATUSCODES: false,
+    socketTimeout: site.idle_seconds * 1000,
+    maxCommandLength: site.max_line_length,
+  });
+}
+
+export interface ConnectionParts {
+  library: SMTPServer;
+  site: Site;
+  session: Session;
+  log: Logger;
+  /** Called once, when the socket is closed and no mail of it is in flight. */
+  onEnd(): void;
+}
+
+export class Connection extends SMTPConnection {
+  readonly #parts: ConnectionParts;
+  #reader = new DotReader();
+  #isBusy = false;
+  #stopping: 'after the message' | 'now' | undefined;
+
+  constructor(socket: Socket, parts: ConnectionParts) {
+    // Given an id, it draws no random one.
+    super(parts.library, socket, { id: 'smtp' });
+    this.#parts = parts;
+    // A client that resets the connection is no news, and 'close' follows.
+    this.on('error', () => {});
+  }
+
+  /** Greets at once. The library would wait 100 ms, and look the client up. */
+  override init(): void {
+    this._setListeners(() => {
+      this._ready = true;
+      this._sendGreeting();
+    });
+  }
+
+  /** Says 421 and closes, but never while a reply is owed: the next hop may be taking the message. */
+  stop(when: 'after the message' | 'now'): void {
+    this.#stopping = when;
+    if (this.#isBusy || (when !== 'now' && this.#parts.session.isInTransaction)) return;
+    this.#reply(reply(421, '4.3.2 Shutting down, try again later'));
+  }
+
+  /** Only the library's own replies come through here, and each is one line. */
+  override send(code: number, text?: string | string[] | null, context?: string | false): void {
+    const line = `${this._getEnhancedStatusCode(code, context)} ${text}`.trim();
+    this.#reply(code >= 500 ? ownRefusal(this.#parts.site, code, line) : reply(code, line));
+  }
+
+  override upgrade(callback: () => void): void {
+    this.#parts.session.startTls();
+    super.upgrade(callback);
+  }
+
+  override _getHandler(verb: string): Handler {
+    const step = OUR_COMMANDS.get(verb);
+    if (!step) return LIBRARY_COMMANDS.has(verb) ? super._getHandler(verb) : undefined;
+    return (command, next) => {
+      const { session, site } = this.#parts;
+      const line = command.toString('latin1');
+      const isSafe = !hasControlCharacter(line);
+      this.#run(
+        () => (isSafe ? step(session, line) : ownRefusal(site, 501, '5.5.2 Control character in command')),
+        next,
+      );
+    };
+  }
+
+  /** Runs in the library's constructor, before our fields exist, and again after STARTTLS. */
+  override _createParser(): SMTPStream {
+    const parser = new SMTPStream({ maxCommandLength: this._server.options.maxCommandLength });
+    parser.oncommand = (command, next) => this._onCommand(command, next);
+    // Its own takes a turn of the event loop for every stuffed dot.
+    parser._feedDataStream = (chunk, next) => this.#readMessage(parser, chunk, next);
+    // A client that has stopped sending has had all its replies by now. Half a command is not run.
+    parser._flushData = () => this.close();
+    parser.on('error', () => {
+      // RFC 5321 section 4.5.3.1.9.
+      this.#reply(ownRefusal(this.#parts.site, 500, '5.5.2 Line too long'));
+      this.close();
+    });
+    return parser;
+  }
+
+  override _onClose(): void {
+    const wasClosed = this._closed;
+    super._onClose();
+    if (!wasClosed && !this.#isBusy) this.#end();
+  }
+
+  #readMessage(parser: SMTPStream, chunk: Buffer, next: (error?: Error | null) => void): void {
+    const { session } = this.#parts;
+    const { content, rest } = this.#reader.read(chunk);
+    session.write(content);
+    if (!rest) {
+      // Gives other clients their turn, however fast this one sends.
+      setImmediate(next);
+      return;
+    }
+    parser._dataMode = false;
+    this.#run(
+      () => session.finalDot(),
+      () => parser._write(rest, 'buffer', next),
+    );
+  }
+
+  /** Runs a step to its end even if the client leaves meanwhile: after the final dot, the mail is ours. */
+  async #run(step: () => Reply | Promise<Reply>, next: () => void): Promise<void> {
+    // The second flag keeps the library's idle timer from blaming the client for our wait.
+    this.#isBusy = this._handlerPending = true;
+    let answer: Reply;
+    try {
+      answer = await step();
+    } catch (error) {
+      this.#parts.log.error({ client: this.remoteAddress, reason: reasonOf(error) }, 'client deferred');
+      answer = reply(421, '4.4.1 The mail server is not available, try again later');
+    }
+    this.#isBusy = this._handlerPending = false;
+    if (this._closed) return this.#end();
+    // The library refuses MAIL while this is unset.
+    this.hostNameAppearsAs = this.#parts.session.helo ?? false;
+    if (answer.code === 354 && this._parser) {
+      this.#reader = new DotReader();
+      this._parser._dataMode = true;
+    }
+    this.#reply(answer);
+    if (this.#stopping) this.stop(this.#stopping);
+    next();
+  }
+
+  /** The library would add a second enhanced code, and say nothing to a client that has closed its side. */
+  #reply(answer: Reply): void {
+    if (this._socket.writable && !this._upgrading) this._socket.write(encodeReply(answer));
+    if (answer.code === 421) this.close();
+  }
+
+  #end(): void {
+    this.#parts.session.close();
+    this.#parts.onEnd();
+  }
+}

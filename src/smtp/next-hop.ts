@@ -1,0 +1,152 @@
+// A lock-step SMTP client: one command, then its reply. Any reply is a result, whatever its code.
+// Everything else (no connection, silence, nonsense, a reply out of turn) rejects with a `HopFailure`
+// and closes the connection for good, without a final dot.
+import { connect, type Socket } from 'node:net';
+import { reasonOf } from '../errors.ts';
+import { type Address, formatAddress } from '../net/address.ts';
+import { formatReply, type Reply, ReplyReader } from './reply.ts';
+import { DotWriter } from './transparency.ts';
+
+/** Its message is for the log, never for a client. */
+export class HopFailure extends Error {}
+
+/** The keywords of an EHLO reply, each with its parameters, all in capitals. */
+export type Extensions = Map<string, string[]>;
+
+const BATCH_BYTES = 64 * 1024;
+
+// Each read is decoded before the next one starts, so all connections can share one buffer.
+const readBuffer = Buffer.allocUnsafe(16 * 1024);
+
+/** RFC 5321 section 4.1.1.1: every line but the first names an extension. */
+export function extensionsOf(ehlo: Reply): Extensions {
+  const extensions: Extensions = new Map();
+  for (const line of ehlo.lines.slice(1)) {
+    const [keyword, ...parameters] = line.trim().toUpperCase().split(' ');
+    extensions.set(keyword, parameters);
+  }
+  return extensions;
+}
+
+export class NextHop {
+  readonly #address: Address;
+  readonly #socket: Socket;
+  readonly #replies = new ReplyReader();
+  #waiting: { resolve(reply: Reply): void; reject(failure: HopFailure): void } | undefined;
+  #sending = false;
+  #ended: string | undefined;
+
+  /** Starts to connect. Call `greeting` at once. */
+  constructor(address: Address, timeoutSeconds: number) {
+    this.#address = address;
+    const onread = { buffer: readBuffer, callback: (length: number) => this.#read(length) };
+    this.#socket = connect({ ...address, noDelay: true, timeout: timeoutSeconds * 1000, onread });
+    this.#socket.on('error', (error: NodeJS.ErrnoException) => this.#end(error.message || `${error.code}`));
+    this.#socket.on('end', () => this.#end('it closed the connection'));
+    this.#socket.on('timeout', () => {
+      const isOwing = this.#waiting || this.#sending || this.#ended;
+      if (isOwing) this.#end(`it was silent for ${timeoutSeconds} s`);
+    });
+  }
+
+  get isOpen(): boolean {
+    return this.#ended === undefined;
+  }
+
+  /** The address that the next hop sees us under; none on a Unix socket. */
+  get localAddress(): string | undefined {
+    return this.#socket.localAddress;
+  }
+
+  /** Waits for 220. `preamble` is a line to send first. */
+  async greeting(preamble?: string): Promise<void> {
+    const greeting = await this.#exchange(preamble ? `${preamble}\r\n` : '');
+    if (greeting.code !== 220) throw this.fail(`it greeted with "${formatReply(greeting)}"`);
+  }
+
+  /** Sends a command, given as Latin-1. */
+  ask(command: string): Promise<Reply> {
+    if (/[\r\n\0]/.test(command)) this.#end('a command for it holds a line break');
+    return this.#exchange(`${command}\r\n`);
+  }
+
+  /** Sends DATA and the message. Gives the reply to the final dot, or the refusal of DATA. */
+  async send(message: Iterable<Buffer>): Promise<Reply> {
+    const invitation = await this.ask('DATA');
+    if (invitation.code >= 400) return invitation;
+    if (invitation.code !== 354) throw this.fail(`it answered DATA with "${formatReply(invitation)}"`);
+    const writer = new DotWriter();
+    let batch = '';
+    this.#sending = true;
+    try {
+      for (const chunk of message) {
+        if (batch.length >= BATCH_BYTES) {
+          await this.#flush(batch);
+          batch = '';
+        }
+        if (!this.isOpen) break;
+        batch += writer.write(chunk);
+      }
+    } catch (error) {
+      throw this.fail(`the message for it could not be read: ${reasonOf(error)}`);
+    } finally {
+      this.#sending = false;
+    }
+    const answer = await this.#exchange(batch + writer.end());
+    // RFC 5321 section 4.3.2: 250 is the only success here.
+    if (answer.code === 250 || answer.code >= 400) return answer;
+    throw this.fail(`it answered the final dot with "${formatReply(answer)}"`);
+  }
+
+  /** Closes the connection, and gives the error to throw. */
+  fail(reason: string): HopFailure {
+    this.#end(reason);
+    return this.#failure();
+  }
+
+  /** Says QUIT, without waiting for the reply. No other command may be under way. */
+  close(): void {
+    if (!this.isOpen) return;
+    this.#ended = 'we closed the connection';
+    this.#socket.unref().write('QUIT\r\n');
+  }
+
+  #exchange(text: string): Promise<Reply> {
+    if (!this.isOpen) return Promise.reject(this.#failure());
+    return new Promise((resolve, reject) => {
+      this.#waiting = { resolve, reject };
+      if (text !== '') this.#socket.write(text, 'latin1');
+    });
+  }
+
+  /** Waits until the kernel has the bytes, and for a turn of the event loop, which other mail needs. */
+  #flush(text: string): Promise<void> {
+    return new Promise((resolve) => this.#socket.write(text, 'latin1', () => setImmediate(resolve)));
+  }
+
+  #read(length: number): boolean {
+    try {
+      for (const reply of this.#replies.read(readBuffer.toString('latin1', 0, length))) {
+        const waiting = this.#waiting;
+        this.#waiting = undefined;
+        waiting?.resolve(reply);
+        // RFC 5321 section 3.8: 421 ends the session, and may come at any time.
+        if (!waiting || reply.code === 421) this.#end(`it said "${formatReply(reply)}"`);
+      }
+    } catch (error) {
+      this.#end(reasonOf(error));
+    }
+    return true;
+  }
+
+  #end(reason: string): void {
+    this.#ended ??= reason;
+    this.#socket.destroy();
+    this.#waiting?.reject(this.#failure());
+    this.#waiting = undefined;
+  }
+
+  #failure(): HopFailure {
+    return new HopFailure(`next hop ${formatAddress(this.#address)}: ${this.#ended}`);
+  }
+}

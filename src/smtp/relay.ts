@@ -1,0 +1,102 @@
+// One client's side of the conversation with the next hop. It connects when there is something to say.
+// If the next hop hangs up between messages, or while a slow client sends one, it connects again,
+// introduces the client again, and repeats what had been accepted. Fails with a `HopFailure`.
+import { type Forwarded, xforwardCommands } from './commands.ts';
+import { type Client, introduce } from './introduction.ts';
+import { type Extensions, extensionsOf, HopFailure, NextHop } from './next-hop.ts';
+import { formatReply, isPositive, type Reply } from './reply.ts';
+import type { Site } from './site.ts';
+
+export class Relay {
+  readonly #client: Client;
+  readonly #site: Site;
+  #hop: NextHop | undefined;
+  #hello = '';
+  #extensions: Extensions = new Map();
+  #forwarded: Forwarded = new Map();
+  /** The MAIL and RCPT commands that the next hop accepted for this message. */
+  #envelope: string[] = [];
+  #needsReset = false;
+
+  constructor(client: Client, site: Site) {
+    this.#client = client;
+    this.#site = site;
+  }
+
+  /** What the next hop offered to the last `hello`. */
+  get extensions(): Extensions {
+    return this.#extensions;
+  }
+
+  async hello(line: string): Promise<Reply> {
+    const hop = this.#hop?.isOpen ? this.#hop : await this.#connect();
+    const answer = await hop.ask(line);
+    this.#hello = line;
+    this.#extensions = extensionsOf(answer);
+    return answer;
+  }
+
+  async mail(line: string, forwarded: Forwarded): Promise<Reply> {
+    const hop = this.#hop?.isOpen ? this.#hop : await this.#reconnect();
+    if (this.#needsReset) await this.#insist(hop, 'RSET');
+    this.#needsReset = true;
+    this.#forwarded = forwarded;
+    this.#envelope = [line];
+    await this.#forward(hop);
+    return hop.ask(line);
+  }
+
+  /** Never reconnects: Postfix hangs up on a client that guesses at recipients, and that must hold. */
+  async recipient(line: string): Promise<Reply> {
+    if (!this.#hop) throw new HopFailure('no transaction is open at the next hop');
+    const answer = await this.#hop.ask(line);
+    if (isPositive(answer)) this.#envelope.push(line);
+    return answer;
+  }
+
+  async send(message: Iterable<Buffer>): Promise<Reply> {
+    const hop = this.#hop?.isOpen ? this.#hop : await this.#resume();
+    const answer = await hop.send(message);
+    this.#needsReset = !isPositive(answer);
+    return answer;
+  }
+
+  close(): void {
+    this.#hop?.close();
+  }
+
+  async #connect(): Promise<NextHop> {
+    const hop = new NextHop(this.#site.upstream, this.#site.upstream_timeout_seconds);
+    this.#hop = hop;
+    this.#needsReset = false;
+    await introduce(hop, this.#client, this.#site);
+    return hop;
+  }
+
+  async #reconnect(): Promise<NextHop> {
+    const hop = await this.#connect();
+    this.#extensions = extensionsOf(await this.#insist(hop, this.#hello));
+    return hop;
+  }
+
+  /** The client was told that each recipient is accepted, so the message goes to all of them or none. */
+  async #resume(): Promise<NextHop> {
+    const hop = await this.#reconnect();
+    await this.#forward(hop);
+    for (const line of this.#envelope) await this.#insist(hop, line);
+    return hop;
+  }
+
+  /** XFORWARD serves the next hop's log alone, so a refusal does not stop the mail. */
+  async #forward(hop: NextHop): Promise<void> {
+    const offered = this.#extensions.get('XFORWARD') ?? [];
+    for (const command of xforwardCommands(this.#forwarded, offered)) await hop.ask(command);
+  }
+
+  /** For a command that the client is not waiting on, and whose refusal is therefore our failure. */
+  async #insist(hop: NextHop, command: string): Promise<Reply> {
+    const answer = await hop.ask(command);
+    if (!isPositive(answer)) throw hop.fail(`it answered our "${command}" with "${formatReply(answer)}"`);
+    return answer;
+  }
+}

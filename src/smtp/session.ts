@@ -1,0 +1,171 @@
+// What the proxy answers to one client: a method a command, each giving the reply. It knows no socket.
+// The caller runs one at a time, and `close` only between them. A method that cannot reach the next
+// hop rejects with a `HopFailure`.
+import type { Envelope, Filter } from '../filter/intake.ts';
+import {
+  declaredSize,
+  type Forwarded,
+  forwardedAddress,
+  forwardedValue,
+  keywordOf,
+  LASTING_PARAMETERS,
+  parsePath,
+  parseXforward,
+  XFORWARD_ATTRIBUTES,
+} from './commands.ts';
+import { IncomingMessage, tooBig } from './incoming-message.ts';
+import type { Client } from './introduction.ts';
+import { Relay } from './relay.ts';
+import { isPositive, type Reply, reply } from './reply.ts';
+import type { Site } from './site.ts';
+import { fromWire } from './wire-text.ts';
+
+/** The next hop's extensions that work through us as they are. */
+const PASSED_EXTENSIONS = ['PIPELINING', '8BITMIME', 'SMTPUTF8', 'DSN', 'ENHANCEDSTATUSCODES'];
+
+const OK = reply(250, '2.0.0 Ok');
+
+/** A refusal of our own. After the queue a 5xx would make a bounce, so there it is temporary. */
+export function ownRefusal(site: Site, code: number, text: string): Reply {
+  return site.isAfterQueue ? reply(451, text.replace(/^5/, '4')) : reply(code, text);
+}
+
+export class Session {
+  readonly #client: Client;
+  readonly #site: Site;
+  readonly #filter: Filter;
+  readonly #relay: Relay;
+  #helo: string | undefined;
+  #isEncrypted = false;
+  #forwarded: Forwarded = new Map();
+  #envelope: Envelope | undefined;
+  #message: IncomingMessage | undefined;
+
+  constructor(client: Client, site: Site, filter: Filter) {
+    this.#client = client;
+    this.#site = site;
+    this.#filter = filter;
+    this.#relay = new Relay(client, site);
+  }
+
+  /** The client's name for itself, once the next hop has accepted it. */
+  get helo(): string | undefined {
+    return this.#helo;
+  }
+
+  get isInTransaction(): boolean {
+    return this.#envelope !== undefined;
+  }
+
+  /** HELO or EHLO. */
+  async hello(line: string): Promise<Reply> {
+    const name = fromWire(line.slice('EHLO '.length)).trim();
+    if (name === '') return this.#refuse(501, '5.5.4 Syntax: EHLO hostname');
+    // RFC 5321 section 4.1.4: it resets the transaction.
+    this.reset();
+    this.#helo = undefined;
+    const answer = await this.#relay.hello(line);
+    if (!isPositive(answer)) return answer;
+    this.#helo = name;
+    return { code: 250, lines: [this.#site.hostname, ...(/^EHLO/i.test(line) ? this.#offer() : [])] };
+  }
+
+  /** RFC 3207 section 4.2: nothing that the client said before the handshake counts. */
+  startTls(): void {
+    this.reset();
+    this.#helo = undefined;
+    this.#isEncrypted = true;
+  }
+
+  xforward(line: string): Reply {
+    if (this.#site.placement === 'front') return this.#refuse(550, '5.7.0 Not authorised');
+    if (this.#envelope) return this.#refuse(503, '5.5.1 A transaction is in progress');
+    const attributes = parseXforward(line);
+    if (!attributes) return this.#refuse(501, '5.5.4 Syntax: XFORWARD attribute=value ...');
+    this.#forwarded = new Map([...this.#forwarded, ...attributes]);
+    return OK;
+  }
+
+  async mail(line: string): Promise<Reply> {
+    if (this.#envelope) return this.#refuse(503, '5.5.1 Nested MAIL command');
+    const path = parsePath(line);
+    if (!path) return this.#refuse(501, '5.5.4 Syntax: MAIL FROM:<address>');
+    if (declaredSize(path) > this.#site.maxMessageBytes && !this.#site.isAfterQueue)
+      return tooBig(this.#site);
+    const answer = await this.#relay.mail(line, this.#forwarded);
+    if (!isPositive(answer)) return answer;
+    const isForwarded = this.#forwarded.size > 0;
+    this.#envelope = {
+      from: path.address,
+      to: [],
+      parameters: path.parameters.filter((parameter) => LASTING_PARAMETERS.has(keywordOf(parameter))),
+      client: isForwarded ? forwardedAddress(this.#forwarded) : this.#client.address,
+      helo: isForwarded ? forwardedValue(this.#forwarded, 'HELO') : this.#helo,
+    };
+    return answer;
+  }
+
+  async recipient(line: string): Promise<Reply> {
+    const envelope = this.#envelope;
+    if (!envelope) return this.#refuse(503, '5.5.1 Need MAIL command');
+    const path = parsePath(line);
+    if (!path) return this.#refuse(501, '5.5.4 Syntax: RCPT TO:<address>');
+    if (envelope.to.length >= this.#site.max_recipients && !this.#site.isAfterQueue) {
+      // RFC 5321 section 4.5.3.1.10: the client sends to the rest in another transaction.
+      return reply(452, '4.5.3 Too many recipients');
+    }
+    const answer = await this.#relay.recipient(line);
+    if (isPositive(answer)) envelope.to.push(path.address);
+    return answer;
+  }
+
+  /** The next hop hears DATA only after the verdict, so mail that is held or rejected needs only RSET. */
+  data(): Reply {
+    const envelope = this.#envelope;
+    if (!envelope?.to.length) return this.#refuse(503, '5.5.1 No valid recipients');
+    this.#message = new IncomingMessage(this.#filter.open(envelope, 'smtp'), this.#site, envelope.to.length);
+    return reply(354, 'End data with <CR><LF>.<CR><LF>');
+  }
+
+  /** The next bytes of the message, after 354. */
+  write(content: Buffer): void {
+    this.#message?.write(content);
+  }
+
+  async finalDot(): Promise<Reply> {
+    const message = this.#message;
+    this.reset();
+    return message ? message.finish(this.#relay) : this.#refuse(503, '5.5.1 Need DATA command');
+  }
+
+  /** XFORWARD_README: its attributes, too, last for one transaction. */
+  reset(): Reply {
+    this.#envelope = undefined;
+    this.#message = undefined;
+    this.#forwarded = new Map();
+    return OK;
+  }
+
+  close(): void {
+    this.#message?.abandon();
+    this.#relay.close();
+  }
+
+  #offer(): string[] {
+    const { extensions } = this.#relay;
+    const offer = PASSED_EXTENSIONS.filter((keyword) => extensions.has(keyword));
+    if (extensions.has('SIZE')) {
+      // RFC 1870 section 4: no number, or 0, means no limit. After the queue, ours would make a bounce.
+      const theirs = Number(extensions.get('SIZE')?.[0]) || Infinity;
+      const limit = this.#site.isAfterQueue ? theirs : Math.min(theirs, this.#site.maxMessageBytes);
+      offer.push(limit === Infinity ? 'SIZE' : `SIZE ${limit}`);
+    }
+    if (this.#site.tls && !this.#isEncrypted) offer.push('STARTTLS');
+    if (this.#site.placement !== 'front') offer.push(`XFORWARD ${XFORWARD_ATTRIBUTES.join(' ')}`);
+    return offer;
+  }
+
+  #refuse(code: number, text: string): Reply {
+    return ownRefusal(this.#site, code, text);
+  }
+}

@@ -1,0 +1,66 @@
+// The proxy's settings, made ready for use. A connection keeps the site that it began with, so a
+// reload never changes the rules in mid-session. A wrong setting is a `UserError`.
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { createSecureContext } from 'node:tls';
+import type { Config } from '../config/schema.ts';
+import { reasonOf, UserError } from '../errors.ts';
+import type { Address } from '../net/address.ts';
+import { memberOf } from './ip.ts';
+import { type NameLookup, nameLookup } from './reverse-name.ts';
+
+type Settings = Config['smtp'];
+
+export interface Site extends Settings {
+  upstream: Address;
+  hostname: string;
+  maxMessageBytes: number;
+  /** Postfix has queued the mail already, so a 5xx would make a bounce. */
+  isAfterQueue: boolean;
+  tls: { cert: Buffer; key: Buffer } | undefined;
+  isPeer(address: string): boolean;
+  lookUpNames: NameLookup;
+}
+
+function checked<T>(problem: string, step: () => T): T {
+  try {
+    return step();
+  } catch (error) {
+    throw new UserError(`${problem} (${reasonOf(error)})`);
+  }
+}
+
+function loadTls({ tls_certificate: certFile, tls_key: keyFile }: Settings): Site['tls'] {
+  if (certFile === undefined) {
+    if (keyFile === undefined) return undefined;
+    throw new UserError('smtp.tls_key is set without smtp.tls_certificate: set both, or neither');
+  }
+  const certName = `${certFile} (smtp.tls_certificate)`;
+  const keyName = keyFile ? `${keyFile} (smtp.tls_key)` : `${certFile} (smtp.tls_key is not set)`;
+  const cert = checked(`cannot read ${certName}`, () => readFileSync(certFile));
+  const key = keyFile ? checked(`cannot read ${keyName}`, () => readFileSync(keyFile)) : cert;
+  checked(`${certName} must hold a certificate in PEM form`, () => createSecureContext({ cert }));
+  const privateKey = checked(`${keyName} must hold a private key in PEM form, without a passphrase`, () =>
+    createPrivateKey(key),
+  );
+  if (!new X509Certificate(cert).checkPrivateKey(privateKey)) {
+    throw new UserError(`the key in ${keyName} does not belong to the first certificate in ${certName}`);
+  }
+  return { cert, key };
+}
+
+export function siteOf({ smtp }: Config): Site {
+  if (!smtp.upstream)
+    throw new UserError('the proxy needs a next hop: give --upstream, or set smtp.upstream');
+  return {
+    ...smtp,
+    upstream: smtp.upstream,
+    hostname: smtp.hostname ?? hostname(),
+    maxMessageBytes: smtp.max_message_mb * 2 ** 20,
+    isAfterQueue: smtp.placement === 'content_filter',
+    tls: loadTls(smtp),
+    isPeer: memberOf(smtp.peers),
+    lookUpNames: nameLookup(smtp.dns_servers),
+  };
+}
