@@ -1,7 +1,7 @@
 // From the paths that a user gives to the files that may hold mail. It opens no file. A given path that
 // does not exist is a UserError; what cannot be listed is reported, and the rest goes on.
-import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, join, sep } from 'node:path';
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, sep } from 'node:path';
 import { codeOf, UserError } from '../errors.ts';
 import { type OnProblem, problemOf } from './problem.ts';
 
@@ -64,6 +64,8 @@ class Listing {
     const real = realpathSync.native(folder);
     if (this.visited.has(real)) return;
     this.visited.add(real);
+    // A shell's `Maildir/*` names the folder of unfinished deliveries too.
+    if (basename(real) === 'tmp' && existsSync(join(real, '..', 'cur'))) return;
     let entries = readdirSync(folder, { withFileTypes: true });
     if (isMaildir(entries)) entries = entries.filter(({ name }) => name === 'cur' || name === 'new');
     const prefix = join(folder, sep);
@@ -78,7 +80,7 @@ class Listing {
   }
 
   private addFound(path: string, entry: Dirent): void {
-    if (!this.everything && SET_APART.test(entry.name)) {
+    if (!this.everything && SET_APART.test(entry.name) && !SET_APART.test(basename(dirname(path)))) {
       this.onProblem(
         path,
         `left out, as ${basename(path)} may hold mail of another kind; give its own path to read it`,

@@ -25,6 +25,9 @@ function opened(bytes: Buffer, needsHeader: boolean): Buffer {
   const start = bytes.toString('latin1', 0, OPENING_BYTES);
   const leadIn = LEAD_IN.exec(start)?.[0].length ?? 0;
   const text = start.slice(leadIn);
+  if (/\r[\w-]+:/.test(text) && !bytes.subarray(0, -2).includes('\n')) {
+    throw new UserError("its lines end with CR alone; convert it with tr '\\r' '\\n'");
+  }
   if (!HEADER_START.test(text)) {
     if (bytes.length < OPENING_BYTES && text.trim() === '') throw new UserError('the file is empty');
     if (text.includes('\0')) throw new UserError('not mail: it holds binary data');

@@ -16,10 +16,18 @@ const SEPARATOR_BYTES = 1024;
 const LINE_START = Buffer.from('\nFrom ');
 
 const MBOX_START = /^(?:\xef\xbb\xbf)?[\r\n]*From (?![ \t]*:)/;
-// Not every writer quotes a body line that starts with "From ", so a separator must have the form of RFC
-// 4155 §2, with a time in it (Thunderbird may write none), and a header field must follow.
-const SEPARATOR = /^From (?:-? ?|[^\n]* \d?\d:\d\d[^\n]*)\r?\n(?:>From [^\n]*\n)?[!-9;-~]+[ \t]*:/;
+// Not every writer quotes a body line that starts with "From ". So a separator has a date (RFC 4155 §2), or
+// at most an address (Thunderbird may write nothing), and a header field follows it.
+const DATE =
+  /(?:[A-Z][a-z]{2},? +(?:[A-Z][a-z]{2} +\d\d?|\d\d? [A-Z][a-z]{2} \d{4}) +|\d{4}-\d\d-\d\d[ T])\d?\d:\d\d/;
+const BARE_SENDER = /^(?:|-|MAILER-DAEMON|[^\s@]+@\S+)$/;
+const BEFORE_FIELD = /^From ([^\n]*)\n(?:>From [^\n]*\n)?[!-9;-~]+[ \t]*:/;
 const AFTER_BODY = /^[\r\n]{0,4}(?:From |$)/;
+
+function isSeparator(text: string): boolean {
+  const envelope = BEFORE_FIELD.exec(text)?.[1].trim();
+  return envelope !== undefined && (DATE.test(envelope) || BARE_SENDER.test(envelope));
+}
 
 /** Where the message ends by its Content-Length, which mutt writes in place of quoting, or 0. */
 function declaredEnd(head: string): number {
@@ -37,6 +45,7 @@ export class MboxSplitter {
   /** The start of the current message, once a piece of it has gone out, and how many bytes have. */
   private head: Buffer | undefined;
   private passed = 0;
+  private declaredEnd: number | undefined;
 
   /** With `single`, the stream is one message whatever it holds. */
   constructor(single = false) {
@@ -77,6 +86,7 @@ export class MboxSplitter {
       from = 0;
       this.head = undefined;
       this.passed = 0;
+      this.declaredEnd = undefined;
     }
     if (atEnd) return [...pieces, { bytes, followedBy: 'end' }];
     if (decided >= HEAD) {
@@ -98,9 +108,10 @@ export class MboxSplitter {
       return true;
     };
     if (isShortOf(line + SEPARATOR_BYTES)) return undefined;
-    if (!SEPARATOR.test(bytes.toString('latin1', line, line + SEPARATOR_BYTES))) return false;
+    if (!isSeparator(bytes.toString('latin1', line, line + SEPARATOR_BYTES))) return false;
     const head = this.head ?? bytes.subarray(0, Math.min(line, HEAD));
-    const end = declaredEnd(head.toString('latin1')) - this.passed;
+    this.declaredEnd ??= declaredEnd(head.toString('latin1'));
+    const end = this.declaredEnd - this.passed;
     if (end <= line || end > line + MAX_CHECKED_LENGTH) return true;
     // The length may be stale or the sender's own, so it counts only where a message does end there.
     if (isShortOf(end + SEPARATOR_BYTES)) return undefined;

@@ -36,7 +36,14 @@ export function decodeText(text: string, charset: string): string {
   return decoder.decode(bytes, { stream: true });
 }
 
-let words: { decodeWords(text: string): string } | undefined;
+let library: typeof import('postal-mime') | undefined;
+
+/** RFC 2047. The library loads on first use, which most messages spare a one-message command. */
+function decodeWords(text: string): string {
+  library ??= createRequire(import.meta.url)('postal-mime') as typeof import('postal-mime');
+  // Where Node 20 read windows-1252 as Latin-1, its punctuation came out as control characters.
+  return library.decodeWords(text).replace(/[\x80-\x9f]+/g, (bytes) => decodeText(bytes, 'windows-1252'));
+}
 
 /** A header value as text. Raw bytes that are not UTF-8 are taken to be in the charset of the body. */
 export function decodeValue(value: string, bodyCharset: string): string {
@@ -45,7 +52,5 @@ export function decodeValue(value: string, bodyCharset: string): string {
     const isUnicode = !value.includes('\x1b') && isUtf8(borrowBytes(value).subarray(0, value.length));
     text = decodeText(value, isUnicode ? 'utf-8' : bodyCharset);
   }
-  if (!text.includes('=?')) return text;
-  words ??= createRequire(import.meta.url)('libmime');
-  return words?.decodeWords(text) ?? text;
+  return text.includes('=?') ? decodeWords(text) : text;
 }

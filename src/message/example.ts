@@ -6,7 +6,10 @@ export type Label = 'spam' | 'ham';
 /** A header field: its name as written, and its value unfolded, with encoded words decoded. */
 export type Field = [name: string, value: string];
 
-/** One leaf of the MIME tree, or an attached message, whose own leaves follow it. */
+/**
+ * One leaf of the MIME tree, or an attached message, whose own leaves follow it. A text past the cap gives
+ * two parts: its start and its end.
+ */
 export interface Part {
   /** The media type in lower case, such as `text/html`. */
   type: string;

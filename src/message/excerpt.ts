@@ -1,8 +1,30 @@
 // Keeps a bounded excerpt of a byte string of any length. Within the cap, that is the whole of it. Past
 // the cap, filler goes first and then the middle, so that padding at either end hides nothing.
+import { borrowBytes } from './bytes.ts';
 
-/** Runs of white space, and of base64 such as inline images. The look-behind keeps the search linear. */
-const FILLER = /[ \t\r\n]{4,}|(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{256,}/g;
+/** How long a run must be to count as filler: of white space, or of base64 such as an inline image. */
+const FILLER_RUN = Uint16Array.from({ length: 256 }, (_, byte) => {
+  const character = String.fromCharCode(byte);
+  if (/[ \t\r\n]/.test(character)) return 4;
+  return /[A-Za-z0-9+/]/.test(character) ? 256 : 0;
+});
+
+/** Puts a space in place of each run of filler. A regular expression takes several times as long. */
+function withoutFiller(text: string): string {
+  const bytes = borrowBytes(text);
+  let length = 0;
+  for (let at = 0; at < text.length; ) {
+    const start = length;
+    const limit = FILLER_RUN[bytes[at]];
+    do bytes[length++] = bytes[at++];
+    while (at < text.length && FILLER_RUN[bytes[at]] === limit);
+    if (limit > 0 && length - start >= limit) {
+      bytes[start] = 0x20;
+      length = start + 1;
+    }
+  }
+  return bytes.toString('latin1', 0, length);
+}
 
 export class Excerpt {
   private readonly cap: number;
@@ -27,11 +49,14 @@ export class Excerpt {
   end(): string[] {
     if (this.kept === undefined) return [this.pending];
     this.keep(this.pending);
-    return this.hasGap ? this.ends(this.kept) : [this.kept];
+    if (!this.hasGap) return [this.kept];
+    const [start, end] = this.ends(this.kept);
+    // Half a character would make the rest seem not to be UTF-8.
+    return [start.replace(/[\xc0-\xff][\x80-\xbf]{0,2}$/, ''), end.replace(/^[\x80-\xbf]{1,3}/, '')];
   }
 
   private keep(block: string): void {
-    this.kept = (this.kept ?? '') + block.replace(FILLER, ' ');
+    this.kept = (this.kept ?? '') + withoutFiller(block);
     if (this.kept.length <= this.cap) return;
     this.kept = this.ends(this.kept).join('');
     this.hasGap = true;

@@ -37,7 +37,8 @@ export class Multiparts {
     const closed = line.length > 2 && line.endsWith('--') ? line.slice(0, -2) : line;
     for (let depth = this.stack.length - 1; depth >= 0; depth--) {
       const multipart = this.stack[depth];
-      if (line === multipart.boundary || line === multipart.guessed) return { multipart, kind: 'next' };
+      if (line === multipart.boundary) return { multipart, kind: 'next' };
+      if (line === multipart.guessed) return { multipart, kind: 'guessed' };
       if (closed === multipart.boundary || closed === multipart.guessed) return { multipart, kind: 'last' };
     }
     return undefined;
@@ -48,6 +49,7 @@ export class Multiparts {
     const multipart = this.stack.at(-1);
     if (!multipart || line === '') return undefined;
     if (!multipart.hasParts) multipart.guessed = line;
+    // RFC 2046 §5.1.1: it is enough that the line starts with the boundary.
     else if (multipart.boundary === '' || !line.startsWith(multipart.boundary)) return undefined;
     return { multipart, kind: 'guessed' };
   }
@@ -60,6 +62,8 @@ export class Multiparts {
   pass({ multipart, kind }: Delimiter): void {
     multipart.hasParts = true;
     while (this.stack.at(-1) !== multipart) this.stack.pop();
+    // The declared boundary ends all guessing, or a decoy in the preamble could later hide text.
+    if (kind === 'next') multipart.guessed = undefined;
     if (kind === 'last' && multipart.guessed === undefined) this.stack.pop();
   }
 }
