@@ -1,34 +1,27 @@
 // Sums signed changes to token counts over a batch of messages, making each token's text only once.
-import { withRoom } from './arrays.ts';
-import { HashIndex } from './hash-index.ts';
+import { TokenCounts } from './token-counts.ts';
 import type { Tokens } from './tokens.ts';
 
 export class Tally {
-  private readonly index = new HashIndex();
+  private readonly counts = new TokenCounts();
   private readonly texts: string[] = [];
-  private spam = new Int32Array(1024);
-  private ham = new Int32Array(1024);
 
   /** How many distinct tokens it holds. */
   get size(): number {
-    return this.index.length;
+    return this.texts.length;
   }
 
   add(tokens: Tokens, spam: number, ham: number): void {
-    this.spam = withRoom(this.spam, this.size + tokens.length);
-    this.ham = withRoom(this.ham, this.size + tokens.length);
     for (let at = 0; at < tokens.length; at++) {
-      const number = this.index.add(tokens.low[at], tokens.high[at]);
+      const number = this.counts.add(tokens.low[at], tokens.high[at], spam, ham);
       if (number === this.texts.length) this.texts.push(tokens.text(at));
-      this.spam[number] += spam;
-      this.ham[number] += ham;
     }
   }
 
   /** The tokens whose changes did not cancel out, in the order that they first came. */
   *rows(): Iterable<[token: string, spam: number, ham: number]> {
+    const { spam, ham } = this.counts;
     for (const [number, token] of this.texts.entries())
-      if (this.spam[number] !== 0 || this.ham[number] !== 0)
-        yield [token, this.spam[number], this.ham[number]];
+      if (spam[number] !== 0 || ham[number] !== 0) yield [token, spam[number], ham[number]];
   }
 }
