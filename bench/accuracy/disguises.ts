@@ -6,11 +6,22 @@ import type { Random } from '../../src/scoring/random.ts';
 /** `innocent` is text from good mail. */
 export type Disguise = (example: Example, innocent: string, random: Random) => Example;
 
-const LOOK_ALIKES: Record<string, string> = { a: 'а', c: 'с', e: 'е', i: 'і', o: 'ο', p: 'р', x: 'х', y: 'у' };
+const LOOK_ALIKES: Record<string, string> = {
+  a: 'а',
+  c: 'с',
+  e: 'е',
+  i: 'і',
+  o: 'ο',
+  p: 'р',
+  x: 'х',
+  y: 'у',
+};
 const INVISIBLES = ['\u200b', '\u200c', '\u200d', '\u2060', '\u00ad'];
 
 function withTexts(example: Example, change: (part: Part) => Partial<Part>): Example {
-  const parts = example.parts.map((part) => (part.type.startsWith('text/') ? { ...part, ...change(part) } : part));
+  const parts = example.parts.map((part) =>
+    part.type.startsWith('text/') ? { ...part, ...change(part) } : part,
+  );
   return { ...example, parts };
 }
 
@@ -36,13 +47,16 @@ export const DISGUISES: Record<string, Disguise> = {
       type: 'text/html',
       text: `<div style="display:none">${escapeText(innocent)}</div>${type === 'text/html' ? text : escapeText(text)}`,
     })),
-  'look-alike letters': (example, _, random) => respelled(example, random, (letter) => LOOK_ALIKES[letter] ?? letter),
+  'look-alike letters': (example, _, random) =>
+    respelled(example, random, (letter) => LOOK_ALIKES[letter] ?? letter),
   'invisible characters': (example, _, random) =>
     respelled(example, random, (letter) => letter + INVISIBLES[Math.floor(random() * INVISIBLES.length)]),
 };
 
 function entity({ type, name, charset, text }: Part): string {
-  const parameters = name ? `name="${name}"` : `charset=${/^\p{ASCII}*$/u.test(text) ? charset || 'us-ascii' : 'utf-8'}`;
+  const parameters = name
+    ? `name="${name}"`
+    : `charset=${/^\p{ASCII}*$/u.test(text) ? charset || 'us-ascii' : 'utf-8'}`;
   return `Content-Type: ${type}; ${parameters}\n\n${text}\n`;
 }
 

@@ -15,7 +15,10 @@ function draws(corpus: Sample[], spam: number, ham: number, count: number): Spli
 }
 
 function mislabelled({ train, test }: Split<Sample>, random: Random): Split<Sample> {
-  const flipped = (sample: Sample): Sample => ({ ...sample, label: sample.label === 'spam' ? 'ham' : 'spam' });
+  const flipped = (sample: Sample): Sample => ({
+    ...sample,
+    label: sample.label === 'spam' ? 'ham' : 'spam',
+  });
   return { train: train.map((sample) => (random() < WRONG_LABELS ? flipped(sample) : sample)), test };
 }
 
@@ -28,7 +31,8 @@ function disguised(corpus: Sample[], disguise: Disguise, files: MessageFiles): S
     .map(({ text }) => text);
   function inDisguise({ example }: Sample): Sample {
     let innocent = '';
-    while (texts.length > 0 && innocent.length < PADDING) innocent += `${texts[Math.floor(random() * texts.length)]}\n`;
+    while (texts.length > 0 && innocent.length < PADDING)
+      innocent += `${texts[Math.floor(random() * texts.length)]}\n`;
     return files.add(messageOf(disguise(example, innocent.slice(0, PADDING), random)), 'spam');
   }
   const spam = new Map(corpus.filter(({ label }) => label === 'spam').map((one) => [one, inDisguise(one)]));
