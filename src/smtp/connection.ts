@@ -91,6 +91,8 @@ export class Connection extends SMTPConnection {
 
   override upgrade(callback: () => void): void {
     this.#parts.session.startTls();
+    // Half-open, a client that left during the handshake would go unnoticed until the idle time-out.
+    this._socket.allowHalfOpen = false;
     super.upgrade(callback);
   }
 

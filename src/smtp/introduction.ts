@@ -2,8 +2,9 @@
 // was passed on under our address could relay. This either ends with the next hop knowing the client's
 // address, or rejects with a `HopFailure` that names the Postfix setting to change.
 import { isIPv6 } from 'node:net';
-import { LOCAL, plainAddress } from './ip.ts';
-import { extensionsOf, type NextHop } from './next-hop.ts';
+import { reasonOf } from '../errors.ts';
+import { LOCAL, plainAddress } from '../net/ip.ts';
+import { extensionsOf, HopFailure, type NextHop } from './next-hop.ts';
 import { formatReply, isPositive } from './reply.ts';
 import type { Site } from './site.ts';
 
@@ -18,15 +19,17 @@ export interface Client {
 /** HAProxy's PROXY protocol, section 2.1. */
 async function byProxyProtocol(hop: NextHop, client: Client, site: Site): Promise<void> {
   const { address, serverAddress, port, serverPort } = client;
-  await hop.greeting(
-    `PROXY ${isIPv6(address) ? 'TCP6' : 'TCP4'} ${address} ${serverAddress} ${port} ${serverPort}`,
-  );
-  // A server that does not expect the line greets all the same, and then refuses it as a command.
-  const answer = await hop.ask(`EHLO ${site.hostname}`);
-  if (isPositive(answer)) return;
-  throw hop.fail(
-    `it answered the PROXY line with "${formatReply(answer)}"; set smtpd_upstream_proxy_protocol=haproxy on that Postfix listener, or turn smtp.proxy_protocol off`,
-  );
+  const family = isIPv6(address) ? 'TCP6' : 'TCP4';
+  try {
+    await hop.greeting(`PROXY ${family} ${address} ${serverAddress} ${port} ${serverPort}`);
+    // A server that does not expect the line greets all the same, and then refuses it as a command.
+    const answer = await hop.ask(`EHLO ${site.hostname}`);
+    if (!isPositive(answer)) throw hop.fail(`it answered the PROXY line with "${formatReply(answer)}"`);
+  } catch (error) {
+    const mend =
+      'with smtp.proxy_protocol, that Postfix listener needs smtpd_upstream_proxy_protocol=haproxy';
+    throw new HopFailure(`${reasonOf(error)}; ${mend}`);
+  }
 }
 
 function xclientAddress(address: string): string {
@@ -51,7 +54,7 @@ async function byXclient(hop: NextHop, client: Client, site: Site, ourAddress: s
     ['REVERSE_NAME', reverse],
     ['ADDR', xclientAddress(client.address)],
   ] as const;
-  const known = attributes.filter(([name]) => offered.includes(name));
+  const known = attributes.filter(([name, value]) => value !== undefined && offered.includes(name));
   const answer = await hop.ask(`XCLIENT ${known.map(([name, value]) => `${name}=${value}`).join(' ')}`);
   // After any other reply the session is still ours, and trusted.
   if (answer.code === 220) return;

@@ -3,10 +3,10 @@
 import { createServer, type Socket } from 'node:net';
 import { reasonOf, UserError } from '../errors.ts';
 import type { ListenerContext, Service } from '../filter/service.ts';
+import { LOCAL, plainAddress, subscriberOf } from '../net/ip.ts';
 import { listen } from '../net/listen.ts';
 import { Connection, libraryFor } from './connection.ts';
 import type { Client } from './introduction.ts';
-import { LOCAL, plainAddress, subscriberOf } from './ip.ts';
 import { Session } from './session.ts';
 import { siteOf } from './site.ts';
 

@@ -67,9 +67,10 @@ export class Relay {
 
   async #connect(): Promise<NextHop> {
     const hop = new NextHop(this.#site.upstream, this.#site.upstream_timeout_seconds);
+    // No command of the client's can reach a connection until this has succeeded.
+    await introduce(hop, this.#client, this.#site);
     this.#hop = hop;
     this.#needsReset = false;
-    await introduce(hop, this.#client, this.#site);
     return hop;
   }
 

@@ -4,12 +4,13 @@
 import { Resolver } from 'node:dns/promises';
 import { isIPv4 } from 'node:net';
 import { codeOf } from '../errors.ts';
-import { LOCAL, nibblesOf } from './ip.ts';
+import { LOCAL, nibblesOf } from '../net/ip.ts';
 
 /** Each is a host name, or XCLIENT's word for the lack of one. */
 export interface ClientNames {
   confirmed: string;
-  reverse: string;
+  /** The PTR record alone, where it is not confirmed. */
+  reverse?: string;
 }
 
 export type NameLookup = (address: string) => Promise<ClientNames>;
@@ -55,7 +56,7 @@ async function lookUp(resolver: Resolver, address: string): Promise<ClientNames>
   }
   const results = await Promise.all(names.map((name) => confirm(resolver, name, address)));
   const confirmed = results.find(isHostName);
-  if (confirmed) return { confirmed, reverse: confirmed };
+  if (confirmed) return { confirmed };
   return { confirmed: results.includes(NOT_NOW) ? NOT_NOW : NONE, reverse: names[0] ?? NONE };
 }
 
@@ -64,7 +65,7 @@ export function nameLookup(servers: string[]): NameLookup {
   const resolver = new Resolver({ timeout: 3000, tries: 2 });
   if (servers.length > 0) resolver.setServers(servers);
   return async (address) => {
-    if (address === LOCAL || address === '::1') return { confirmed: 'localhost', reverse: 'localhost' };
+    if (address === LOCAL || address === '::1') return { confirmed: 'localhost' };
     // RFC 6303 section 4.2: public DNS has no names for loopback, so only a chosen server is asked.
     if (address.startsWith('127.') && servers.length === 0) return { confirmed: NONE, reverse: NONE };
     return lookUp(resolver, address);

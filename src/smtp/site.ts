@@ -7,7 +7,7 @@ import { createSecureContext } from 'node:tls';
 import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
 import type { Address } from '../net/address.ts';
-import { memberOf } from './ip.ts';
+import { memberOf } from '../net/ip.ts';
 import { type NameLookup, nameLookup } from './reverse-name.ts';
 
 type Settings = Config['smtp'];

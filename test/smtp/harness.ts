@@ -29,8 +29,11 @@ function keepingFilter(decide) {
   return { intakes, open };
 }
 
-/** `smtp` holds settings, `hop` the recorder's options, and `decide` may replace the decision to tag. */
-export async function proxied({ smtp = {}, hop: hopOptions, decide } = {}) {
+/**
+ * `smtp` holds settings, `hop` the recorder's options, and `decide` may replace the decision to tag.
+ * A concurrent test gives its context.
+ */
+export async function proxied({ smtp = {}, hop: hopOptions, decide } = {}, context = { onTestFinished }) {
   const hop = await startRecorder(hopOptions);
   const port = await freePort();
   const settings = {
@@ -45,7 +48,7 @@ export async function proxied({ smtp = {}, hop: hopOptions, decide } = {}) {
   const logger = pino({}, { write: (line) => log.push(JSON.parse(line)) });
   const service = await startProxy({ config: configWith({}), filter, log: logger });
   const clients = [];
-  onTestFinished(async () => {
+  context.onTestFinished(async () => {
     for (const client of clients) client.close();
     await hop.stop();
     await service.close();

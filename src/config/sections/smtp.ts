@@ -16,11 +16,14 @@ function textThat(test: (value: string) => boolean, message: string): v.GenericS
   return v.pipe(v.string(message), v.check(test, message));
 }
 
-const network = textThat(isNetwork, 'an address or a network, such as "192.0.2.0/24" or "2001:db8::/32"');
+export const network = textThat(
+  isNetwork,
+  'an address or a network, such as "192.0.2.0/24" or "2001:db8::/32"',
+);
 const nameServer = textThat(isNameServer, 'an IP address, with or without a port, such as "127.0.0.1:53"');
 const hostName = textThat((value) => /^[\w.-]{1,253}$/.test(value), 'a host name, such as "mx.example.com"');
 // Node's timers overflow at 24 days, and then fire at once.
-const seconds = v.pipe(whole(1), v.maxValue(86_400, 'at most 86400, which is a day'));
+export const seconds = v.pipe(whole(1), v.maxValue(86_400, 'at most 86400, which is a day'));
 
 export const smtp = section(
   {
