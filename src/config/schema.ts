@@ -1,7 +1,12 @@
 // The one schema: it gives the configuration's types, checks, defaults and reference page.
 import * as v from 'valibot';
+import { cluster } from './sections/cluster.ts';
+import { log, metrics } from './sections/daemon.ts';
+import { folders, imap } from './sections/folders.ts';
+import { ledger } from './sections/ledger.ts';
 import { actions, quarantine, queue, spool } from './sections/mail.ts';
 import { milter } from './sections/milter.ts';
+import { digest, web } from './sections/review.ts';
 import { scoring } from './sections/scoring.ts';
 import { smtp } from './sections/smtp.ts';
 import { text, unset } from './setting.ts';
@@ -15,6 +20,17 @@ export const schema = v.strictObject({
   queue,
   spool,
   scoring,
+  ledger,
+  folders,
+  imap,
+  web,
+  digest,
+  cluster,
+  metrics,
+  log,
 });
 
-export type Config = v.InferOutput<typeof schema> & { data: string };
+export type Settings = v.InferOutput<typeof schema>;
+
+/** The settings in force, with the data folder worked out and the file that they came from, if any. */
+export type Config = Settings & { data: string; file: string | undefined };

@@ -1,3 +1,4 @@
+import type { InferOutput } from 'valibot';
 import { address, list, oneOf, section, setting, text, unset, whole } from '../setting.ts';
 
 export const actions = section(
@@ -11,8 +12,9 @@ export const actions = section(
 export const quarantine = section(
   {
     directory: unset(text, 'The Maildir for held mail. By default `quarantine` in the data folder.'),
-    release: unset(
+    release: setting(
       address,
+      '127.0.0.1:10026',
       'A Postfix listener without the filter, through which held mail is released (`--upstream`).',
     ),
     max_age_days: unset(whole(1), 'Delete held mail after this many days. By default it is kept for ever.'),
@@ -48,3 +50,5 @@ export const spool = section(
   },
   'Mail in flight.',
 );
+
+export type QueueSettings = InferOutput<typeof queue>;

@@ -1,0 +1,55 @@
+// Finds the configuration and the data folder: the flags first, then the installed daemon's, then the
+// user's own.
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { reasonOf, UserError } from '../errors.ts';
+import { checkSettings, parseSettings } from './parse.ts';
+import type { Config, Settings } from './schema.ts';
+
+const INSTALLED_CONFIG = '/etc/bogogate/bogogate.toml';
+const INSTALLED_DATA = '/var/lib/bogogate';
+
+export interface Places {
+  data?: string;
+  config?: string;
+}
+
+/** A path in a file counts from that file's folder, so that it means the same wherever a command runs. */
+export function pathInConfig(config: Pick<Config, 'file'>, path: string): string {
+  return resolve(dirname(config.file ?? '.'), path.replace(/^~(?=\/|$)/, homedir()));
+}
+
+function defaultData(): string {
+  if (existsSync(INSTALLED_DATA)) return INSTALLED_DATA;
+  return join(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'bogogate');
+}
+
+async function readSettings(file: string | undefined): Promise<Settings> {
+  if (!file) return checkSettings({}, 'the defaults');
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(file);
+  } catch (error) {
+    throw new UserError(`cannot read the configuration ${file}: ${reasonOf(error)}`);
+  }
+  return parseSettings(bytes, file);
+}
+
+async function readConfig(file: string | undefined, data: string | undefined): Promise<Config> {
+  const settings = await readSettings(file);
+  const named = settings.data && pathInConfig({ file }, settings.data);
+  return { ...settings, file, data: data ?? named ?? defaultData() };
+}
+
+export async function loadConfig(places: Places): Promise<Config> {
+  const data = places.data === undefined ? undefined : resolve(places.data);
+  if (places.config !== undefined) return readConfig(resolve(places.config), data);
+  if (!existsSync(INSTALLED_CONFIG)) return readConfig(undefined, data);
+  if (data === undefined || data === INSTALLED_DATA) return readConfig(INSTALLED_CONFIG, data);
+
+  // The installed settings go with the installed store alone: an experiment in another folder must not
+  // take the daemon's ports, quarantine or cluster, nor fail on a file that is not its own.
+  const installed = await readConfig(INSTALLED_CONFIG, undefined).catch(() => undefined);
+  return installed?.data === data ? installed : readConfig(undefined, data);
+}
