@@ -1,0 +1,98 @@
+// Copies of the store, made and brought back while the daemon runs.
+import { randomUUID } from 'node:crypto';
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdtempSync,
+  openSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { Database } from 'lmdb';
+import { reasonOf, UserError } from '../errors.ts';
+import { lmdb } from './lmdb.ts';
+import { keepOwner, PRIVATE_FILE } from './private-files.ts';
+import { DamagedStore } from './soundness.ts';
+import { openStore, readStoreFile, type Store, storeFile } from './store.ts';
+import type { Tables } from './tables.ts';
+
+/** The file that `path` names as a backup of the store in `folder`: itself, or the store file in it. */
+export function backupFile(folder: string, path: string): string {
+  const look = (file: string): Stats | undefined => statSync(file, { throwIfNoEntry: false });
+  const file = resolve(look(path)?.isDirectory() ? storeFile(path) : path);
+  const [backup, live] = [look(file), look(storeFile(folder))];
+  if (backup && backup.ino === live?.ino && backup.dev === live.dev) {
+    throw new UserError(`${file} is the store itself; name another file`);
+  }
+  return file;
+}
+
+/** Writes one consistent, compacted snapshot. The file appears whole or not at all, and only its owner can read it. */
+export async function backUp(store: Store, file: string): Promise<void> {
+  let scratch: string | undefined;
+  try {
+    scratch = mkdtempSync(join(dirname(file), '.bogogate-'));
+    const copy = join(scratch, 'copy');
+    await store.root.backup(copy, true);
+    chmodSync(copy, PRIVATE_FILE);
+    const fd = openSync(copy, 'r');
+    fsyncSync(fd);
+    closeSync(fd);
+    renameSync(copy, file);
+    keepOwner(file);
+  } catch (error) {
+    throw new UserError(`cannot write the backup ${file}: ${reasonOf(error)}`);
+  } finally {
+    if (scratch) rmSync(scratch, { recursive: true });
+  }
+}
+
+function copyTable(from: Database | undefined, to: Database): void {
+  to.clearSync();
+  for (const key of from?.getKeys() ?? []) to.putSync(key, lmdb.asBinary(from?.getBinary(key) as Buffer));
+}
+
+/** One transaction on the live file, so every process that has it open switches at once. */
+function copyInto(live: Store, backup: Store): void {
+  live.write(() => {
+    // Serials never go back: that is how readers notice the change.
+    const serial = Math.max(live.state.serial, backup.state.serial) + 1;
+    for (const name of Object.keys(live.tables) as (keyof Tables)[]) {
+      copyTable(backup.tables[name] as Database | undefined, live.tables[name] as Database);
+    }
+    live.state = { ...backup.state, serial, upheaval: serial };
+  });
+}
+
+/** Gives the store as it is now, and where a damaged one that it replaced was put. */
+export async function restore(folder: string, file: string): Promise<{ store: Store; damaged?: string }> {
+  const hadLock = existsSync(`${file}-lock`);
+  const backup = readStoreFile(file);
+  if (!backup) throw new UserError(`${file} is missing or empty; name a file that \`bogogate backup\` wrote`);
+  try {
+    const opened = openOrSetAside(folder);
+    copyInto(opened.store, backup);
+    return opened;
+  } finally {
+    await backup.close();
+    if (!hadLock) rmSync(`${file}-lock`, { force: true });
+  }
+}
+
+function openOrSetAside(folder: string): { store: Store; damaged?: string } {
+  try {
+    return { store: openStore(folder) };
+  } catch (error) {
+    if (!(error instanceof DamagedStore)) throw error;
+    const file = storeFile(folder);
+    const damaged = `${file}.damaged-${randomUUID().slice(0, 8)}`;
+    renameSync(file, damaged);
+    rmSync(`${file}-lock`, { force: true });
+    return { store: openStore(folder), damaged };
+  }
+}

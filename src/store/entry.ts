@@ -1,0 +1,92 @@
+// What the ledger knows of one message, and the rules by which it changes. All is pure: a rule that
+// changes nothing gives back the very entry that it was given.
+import type { Label } from '../message/example.ts';
+
+export interface Decision {
+  /** Where it was made: a kind, such as `review`, or a kind and a place, such as `train:/home/ann/spam`. */
+  source: string;
+  /** Who made it, or '' where that is not known. */
+  user: string;
+  /** When it was made, in milliseconds since 1970. */
+  time: number;
+  /** null once it is taken back. It stays as a tombstone, so that an older copy of it cannot return. */
+  label: Label | null;
+}
+
+export interface Entry {
+  /** One for each source and user, oldest first. */
+  decisions: Decision[];
+  /** When the whole message was forgotten or expired, or 0. No decision up to that time counts. */
+  clearedAt: number;
+  /** When its example was stored, or 0 while it has none. */
+  storedAt: number;
+  /** Set by repetitive training, for as long as the label stays. */
+  repeats?: { count: number; label: Label; time: number };
+}
+
+export const NO_ENTRY: Entry = { decisions: [], clearedAt: 0, storedAt: 0 };
+
+export function latestDecision(entry: Entry): Decision | undefined {
+  return entry.decisions.findLast((decision) => decision.label !== null);
+}
+
+export function labelOf(entry: Entry): Label | undefined {
+  return latestDecision(entry)?.label ?? undefined;
+}
+
+export function repeatsOf(entry: Entry): number {
+  return entry.repeats && entry.repeats.label === labelOf(entry) ? entry.repeats.count : 1;
+}
+
+/** `now`, unless the entry holds a later time: what a person does last must win, whatever the clocks say. */
+export function timeAfter(entry: Entry, now: number): number {
+  const last = Math.max(entry.clearedAt, entry.decisions.at(-1)?.time ?? 0, entry.repeats?.time ?? 0);
+  return Math.max(now, last + 1);
+}
+
+function sameMaker(a: Pick<Decision, 'source' | 'user'>, b: Pick<Decision, 'source' | 'user'>): boolean {
+  return a.source === b.source && a.user === b.user;
+}
+
+/** By time, and then by content, so that every host puts the same decisions in the same order. */
+function compare(a: Decision, b: Decision): number {
+  const [first, second] = [a, b].map(({ source, user, label }) => `${label}\n${source}\n${user}`);
+  return a.time - b.time || Number(first > second) - Number(first < second);
+}
+
+/** Adds a decision as of its own time. It is void if its maker has a later one, or the message was cleared since. */
+export function withDecision(entry: Entry, decision: Decision): Entry {
+  const earlier = entry.decisions.find((other) => sameMaker(other, decision));
+  if (decision.time <= entry.clearedAt || (earlier && compare(decision, earlier) <= 0)) return entry;
+  const decisions = [...entry.decisions.filter((other) => other !== earlier), decision].sort(compare);
+  return { ...entry, decisions };
+}
+
+/** Adds a decision that a person makes now. Saying again what already stands changes nothing. */
+export function withLabel(entry: Entry, decision: Decision & { label: Label }): Entry {
+  const stands = entry.decisions.some(
+    (other) => sameMaker(other, decision) && other.label === decision.label,
+  );
+  if (stands && labelOf(entry) === decision.label) return entry;
+  return withDecision(entry, { ...decision, time: timeAfter(entry, decision.time) });
+}
+
+/** Takes back the chosen decisions. The latest of the others, if there is one, gives the label. */
+export function without(entry: Entry, isChosen: (decision: Decision) => boolean, now: number): Entry {
+  const time = timeAfter(entry, now);
+  return entry.decisions
+    .filter((decision) => decision.label !== null && isChosen(decision))
+    .reduce((rest, decision) => withDecision(rest, { ...decision, time, label: null }), entry);
+}
+
+/** Voids every decision up to `time`, also those that a folder pass or another host has yet to bring. */
+export function clearedUpTo(entry: Entry, time: number): Entry {
+  if (time <= entry.clearedAt) return entry;
+  return { ...entry, clearedAt: time, decisions: entry.decisions.filter((decision) => decision.time > time) };
+}
+
+export function withRepeats(entry: Entry, count: number, now: number): Entry {
+  const label = labelOf(entry);
+  if (!label || count === repeatsOf(entry)) return entry;
+  return { ...entry, repeats: { count, label, time: timeAfter(entry, now) } };
+}

@@ -1,0 +1,159 @@
+// Held mail: a Maildir that any mail reader can open, with each message's envelope in `envelopes/`.
+// A message is held once both files are on disk; an envelope alone is litter, and is swept up.
+import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { open, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { pathInConfig } from '../config/load.ts';
+import type { Config } from '../config/schema.ts';
+import { UserError } from '../errors.ts';
+import { printable } from '../printable.ts';
+import type { Band } from '../scoring/scorer.ts';
+import { DAY, SECOND } from '../time.ts';
+import { keepOwner, makePrivateFolder, PRIVATE_FILE } from './private-files.ts';
+import type { Waiting } from './tables.ts';
+
+/** What an envelope file holds. */
+export interface HeldRecord extends Waiting {
+  band: Band;
+  fingerprint: string;
+  envelope: Waiting['envelope'] & { parameters?: string[] };
+}
+
+export type Held = HeldRecord & { id: string; file: string };
+
+/** Mail readers move a file from `new` to `cur`, and add flags after this part of its name. */
+const MESSAGE_NAME = /^\d+\.R([0-9a-f]{12})\.bogogate/;
+
+function namesIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder) : [];
+}
+
+async function sync(path: string): Promise<void> {
+  const handle = await open(path, 'r');
+  try {
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}
+
+export class Quarantine {
+  readonly folder: string;
+
+  constructor(config: Config) {
+    const { directory } = config.quarantine;
+    this.folder = directory ? pathInConfig(config, directory) : join(config.data, 'quarantine');
+  }
+
+  create(): void {
+    makePrivateFolder(this.folder);
+    for (const name of ['tmp', 'new', 'cur', 'envelopes']) makePrivateFolder(join(this.folder, name));
+  }
+
+  private envelopeFile(id: string): string {
+    return join(this.folder, 'envelopes', `${id}.json`);
+  }
+
+  /** Maildir's way to write: whole and synced in `tmp`, then renamed. */
+  private async place(target: string, content: string | Iterable<Buffer>): Promise<void> {
+    const draft = join(this.folder, 'tmp', randomBytes(12).toString('hex'));
+    try {
+      await writeFile(draft, content, { mode: PRIVATE_FILE, flag: 'wx' });
+      keepOwner(draft);
+      await sync(draft);
+      await rename(draft, target);
+    } catch (error) {
+      await rm(draft, { force: true });
+      throw error;
+    }
+    await sync(dirname(target));
+  }
+
+  /** Resolves with the message's id once it is on disk. */
+  async hold(message: Iterable<Buffer>, record: HeldRecord): Promise<string> {
+    this.create();
+    const id = randomBytes(6).toString('hex');
+    await this.place(this.envelopeFile(id), JSON.stringify(record));
+    try {
+      await this.place(
+        join(this.folder, 'new', `${Math.floor(record.time / SECOND)}.R${id}.bogogate`),
+        message,
+      );
+    } catch (error) {
+      await rm(this.envelopeFile(id), { force: true });
+      throw error;
+    }
+    return id;
+  }
+
+  private messageFiles(): Map<string, string> {
+    const files = new Map<string, string>();
+    for (const folder of [join(this.folder, 'new'), join(this.folder, 'cur')]) {
+      for (const name of namesIn(folder)) {
+        const id = MESSAGE_NAME.exec(name)?.[1];
+        if (id) files.set(id, join(folder, name));
+      }
+    }
+    return files;
+  }
+
+  private read(id: string, file: string | undefined): Held | undefined {
+    if (!file || !existsSync(this.envelopeFile(id))) return undefined;
+    return { id, ...(JSON.parse(readFileSync(this.envelopeFile(id), 'utf8')) as HeldRecord), file };
+  }
+
+  count(): number {
+    return this.messageFiles().size;
+  }
+
+  /** Oldest first. */
+  list(): Held[] {
+    return [...this.messageFiles()]
+      .flatMap(([id, file]) => this.read(id, file) ?? [])
+      .sort((a, b) => a.time - b.time);
+  }
+
+  get(id: string): Held {
+    const held = this.read(id, this.messageFiles().get(id));
+    if (!held) throw new UserError(`no message ${printable(id)} is held; see \`bogogate quarantine list\``);
+    return held;
+  }
+
+  /** Goes on holding a message for these recipients alone. */
+  keepFor({ id, file: _, ...record }: Held, to: string[]): Promise<void> {
+    return this.place(
+      this.envelopeFile(id),
+      JSON.stringify({ ...record, envelope: { ...record.envelope, to } }),
+    );
+  }
+
+  remove({ id, file }: Held): void {
+    // The envelope first: without it the message can never be released again, wherever a reader moved it.
+    rmSync(this.envelopeFile(id), { force: true });
+    rmSync(existsSync(file) ? file : (this.messageFiles().get(id) ?? file), { force: true });
+  }
+
+  /** Removes mail that was held before `time`, and gives how much. */
+  expire(time: number): number {
+    const due = this.list().filter((held) => held.time < time);
+    for (const held of due) this.remove(held);
+    return due.length;
+  }
+
+  /** Removes day-old drafts of a killed daemon, and the envelopes of mail that was deleted in a mail reader. */
+  sweep(now: number): void {
+    // Listed twice, since one listing can miss a file that a reader renames meanwhile.
+    const ids = new Set([...this.messageFiles().keys(), ...this.messageFiles().keys()]);
+    const litter = [
+      ...namesIn(join(this.folder, 'tmp')).map((name) => join(this.folder, 'tmp', name)),
+      ...namesIn(join(this.folder, 'envelopes'))
+        .filter((name) => !ids.has(name.split('.')[0]))
+        .map((name) => join(this.folder, 'envelopes', name)),
+    ];
+    for (const file of litter) {
+      if ((statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? now) < now - DAY)
+        rmSync(file, { force: true });
+    }
+  }
+}

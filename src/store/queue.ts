@@ -1,0 +1,82 @@
+// The review queue: a copy of each Unsure message's example, until someone labels it or it grows old.
+import type { QueueSettings } from '../config/sections/mail.ts';
+import { UserError } from '../errors.ts';
+import type { Reading } from '../message/example.ts';
+import { printable } from '../printable.ts';
+import { DAY } from '../time.ts';
+import type { Store } from './store.ts';
+import type { Waiting } from './tables.ts';
+
+export type Arrival = Reading & { waiting: Waiting };
+
+export type QueueItem = Waiting & { id: string; fingerprint: string };
+
+const ID_LENGTH = 12;
+
+/** The short name by which people refer to a message, in the queue and in the ledger. */
+export function idOf(fingerprint: string): string {
+  return fingerprint.slice(0, ID_LENGTH);
+}
+
+/** The fingerprint in the queue or the ledger that `id` is the start of. */
+export function findById(store: Store, table: 'queueExamples' | 'examples', id: string): string | undefined {
+  if (!/^[0-9a-f]{4,32}$/i.test(id)) return undefined;
+  const start = id.toLowerCase();
+  const found = [...store.tables[table].getKeys({ start, end: `${start}g`, limit: 2 })];
+  if (found.length > 1) throw new UserError(`${id} fits several messages; give more of the id`);
+  return found[0];
+}
+
+function itemOf(store: Store, fingerprint: string): QueueItem {
+  return { id: idOf(fingerprint), fingerprint, ...(store.tables.queue.get(fingerprint) as Waiting) };
+}
+
+/** What is waiting, oldest first. */
+export function* queueItems(store: Store): Generator<QueueItem> {
+  for (const [, fingerprint] of store.tables.queueOrder.getKeys()) yield itemOf(store, fingerprint);
+}
+
+export function queuedMessage(store: Store, id: string): QueueItem & Reading {
+  const fingerprint = findById(store, 'queueExamples', id);
+  const example = fingerprint && store.tables.queueExamples.get(fingerprint);
+  if (!example) throw new UserError(`no message ${printable(id)} is waiting; see \`bogogate queue list\``);
+  return { ...itemOf(store, fingerprint), example };
+}
+
+/** Inside a transaction. */
+export function dequeue(store: Store, fingerprint: string): void {
+  const waiting = store.tables.queue.get(fingerprint);
+  if (!waiting) return;
+  store.tables.queue.removeSync(fingerprint);
+  store.tables.queueExamples.removeSync(fingerprint);
+  store.tables.queueOrder.removeSync([waiting.time, fingerprint]);
+}
+
+/** Drops the oldest until the queue is within its bounds, or `most` are gone. Gives how many went. */
+export function pruneQueue(store: Store, settings: QueueSettings, now: number, most = Infinity): number {
+  return store.write(() => {
+    const excess = store.size('queue') - settings.max_count;
+    const oldest = now - settings.max_age_days * DAY;
+    const doomed: string[] = [];
+    for (const [time, fingerprint] of store.tables.queueOrder.getKeys()) {
+      if (doomed.length >= most || (doomed.length >= excess && time >= oldest)) break;
+      doomed.push(fingerprint);
+    }
+    for (const fingerprint of doomed) dequeue(store, fingerprint);
+    return doomed.length;
+  });
+}
+
+/** Adds those that are neither waiting nor labelled already, and keeps the queue within its bounds. */
+export function enqueue(store: Store, arrivals: Arrival[], settings: QueueSettings, now: number): void {
+  const { queue, queueExamples, queueOrder, examples } = store.tables;
+  store.write(() => {
+    for (const { fingerprint, example, waiting } of arrivals) {
+      if (queue.doesExist(fingerprint) || examples.doesExist(fingerprint)) continue;
+      queue.putSync(fingerprint, waiting);
+      queueExamples.putSync(fingerprint, example);
+      queueOrder.putSync([waiting.time, fingerprint], true);
+    }
+    pruneQueue(store, settings, now);
+  });
+}

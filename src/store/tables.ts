@@ -1,0 +1,111 @@
+// The store's format: every table, with its keys and values. A change here that old stores do not fit
+// needs a new FORMAT, and a migration.
+import type { Database, DatabaseOptions, RootDatabase } from 'lmdb';
+import type { Example } from '../message/example.ts';
+import type { Band, Counts } from '../scoring/scorer.ts';
+import type { Entry } from './entry.ts';
+
+export const FORMAT = 1;
+
+export interface State {
+  format: number;
+  /** The version of the tokenizer that made the wordlist. */
+  tokenizer: number;
+  /** Counts every change to the training. */
+  serial: number;
+  /** The serial of the last change that no overlay can follow, such as an import. */
+  upheaval: number;
+  /** How many messages the wordlist stands for: imports, and examples times their repeats. */
+  totals: Counts;
+  /** How many live examples there are. */
+  examples: Counts;
+}
+
+/** An entry, with the serial of its last change. */
+export type StoredEntry = Entry & { serial: number };
+
+export interface ModelStamp {
+  /** The state's serial when the training was read. */
+  serial: number;
+  /** The scoring settings that it was fitted under, as JSON. */
+  settings: string;
+  time: number;
+}
+
+export interface ImportStamp {
+  totals: Counts;
+  tokens: number;
+  time: number;
+}
+
+export interface Waiting {
+  time: number;
+  /** The From and Subject fields. */
+  from: string;
+  subject: string;
+  spamicity: number;
+  envelope: { from: string; to: string[]; client?: string; helo?: string };
+}
+
+export interface Traffic {
+  bands: Record<Band, number>;
+  /** How many scores fell in each of equal steps from 0 to 1. */
+  histogram: number[];
+}
+
+export interface Tables {
+  /** Single values by name. `state` is the `State`. */
+  meta: Database<unknown, string>;
+  /** Token to spam count and ham count, each 32 bits, little-endian. */
+  wordlist: Database<Buffer, string>;
+  /** These two go by fingerprint. An example is there exactly while its entry has a label. */
+  ledger: Database<StoredEntry, string>;
+  examples: Database<Example, string>;
+  /** Serial to fingerprint, for the last change of each entry. */
+  changes: Database<string, number>;
+  /** These two go by scorer. */
+  models: Database<Buffer, string>;
+  modelStamps: Database<ModelStamp, string>;
+  /** These two go by the import's name. Its rows are lines of token, spam count and ham count. */
+  imports: Database<ImportStamp, string>;
+  importRows: Database<Buffer, string>;
+  /** These two go by fingerprint. */
+  queue: Database<Waiting, string>;
+  queueExamples: Database<Example, string>;
+  /** Keys alone: the time and fingerprint of each waiting message. */
+  queueOrder: Database<true, [number, string]>;
+  /** By hour since 1970. */
+  traffic: Database<Traffic, number>;
+  /** What folder learning has seen, and how far replication has come. Each is its keeper's to lay out. */
+  folders: Database<unknown>;
+  cluster: Database<unknown>;
+}
+
+/** Plain MessagePack maps, which any reader of that format can open. */
+const PACKED = { encoder: { useRecords: false, variableMapSize: true } } as DatabaseOptions;
+const BYTES: DatabaseOptions = { encoding: 'binary' };
+/** LZ4 without the library's own dictionary, which is not ours to keep unchanged. */
+const COMPRESSED: DatabaseOptions = { compression: { threshold: 256, dictionary: Buffer.alloc(0) } };
+
+export const TABLES: Record<keyof Tables, DatabaseOptions> = {
+  meta: PACKED,
+  wordlist: BYTES,
+  ledger: PACKED,
+  examples: { ...PACKED, ...COMPRESSED },
+  changes: PACKED,
+  models: BYTES,
+  modelStamps: PACKED,
+  imports: PACKED,
+  importRows: { ...BYTES, ...COMPRESSED },
+  queue: PACKED,
+  queueExamples: { ...PACKED, ...COMPRESSED },
+  queueOrder: PACKED,
+  traffic: PACKED,
+  folders: PACKED,
+  cluster: PACKED,
+};
+
+/** Gives undefined where a read-only store lacks the table. */
+export function openTable<N extends keyof Tables>(root: RootDatabase, name: N): Tables[N] | undefined {
+  return root.openDB({ ...TABLES[name], name }) as Tables[N] | undefined;
+}

@@ -1,0 +1,39 @@
+// Keeps the ledger within its bounds. Each class is bounded apart, so a flood of one cannot push out the other.
+import type { LedgerSettings } from '../config/sections/ledger.ts';
+import type { Label } from '../message/example.ts';
+import { clearedUpTo, latestDecision } from '../store/entry.ts';
+import { type Amendment, amend, ledgerEntries } from '../store/ledger.ts';
+import type { Store } from '../store/store.ts';
+import { DAY } from '../time.ts';
+
+interface Dated {
+  fingerprint: string;
+  time: number;
+}
+
+function newestFirst(store: Store): Record<Label, Dated[]> {
+  const classes: Record<Label, Dated[]> = { spam: [], ham: [] };
+  for (const [fingerprint, entry] of ledgerEntries(store)) {
+    const decision = latestDecision(entry);
+    if (decision?.label) classes[decision.label].push({ fingerprint, time: decision.time });
+  }
+  for (const dated of Object.values(classes)) dated.sort((a, b) => b.time - a.time);
+  return classes;
+}
+
+/** Expires what is due, or the oldest `most` of that, and gives how many. */
+export function expire(store: Store, settings: LedgerSettings, now: number, most = Infinity): number {
+  const { spam, ham } = store.state.examples;
+  if (Math.max(spam, ham) <= Math.min(settings.min_per_class, settings.max_per_class)) return 0;
+
+  const oldest = now - settings.max_age_days * DAY;
+  const isDue = ({ time }: Dated, rank: number): boolean =>
+    rank >= settings.max_per_class || (rank >= settings.min_per_class && time < oldest);
+  const due = Object.values(newestFirst(store)).flatMap((dated) => dated.filter(isDue));
+  // Cleared only up to the label's own time, so that a later one, made here or on another host, stands.
+  const amendments: Amendment[] = due
+    .sort((a, b) => a.time - b.time)
+    .slice(0, most)
+    .map(({ fingerprint, time }) => ({ fingerprint, change: (entry) => clearedUpTo(entry, time) }));
+  return amend(store, amendments, now).filter(({ after }) => !after).length;
+}

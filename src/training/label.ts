@@ -1,0 +1,29 @@
+// Records what a person says that messages are.
+import { userInfo } from 'node:os';
+import type { Label, Reading } from '../message/example.ts';
+import { type Decision, withLabel } from '../store/entry.ts';
+import { type Amended, amend } from '../store/ledger.ts';
+import type { Store } from '../store/store.ts';
+
+export type Maker = Pick<Decision, 'source' | 'user'>;
+
+/** The source of a label that a verdict gave, on the owner's request. It trains, but binds no band. */
+export const AUTOMATIC = 'automatic';
+
+/** The person who runs this command, also under sudo. */
+export function currentUser(): string {
+  try {
+    return process.env.SUDO_USER || userInfo().username;
+  } catch {
+    // A container may run under an id that has no name.
+    return String(process.getuid?.());
+  }
+}
+
+export function labelMessages(store: Store, readings: Reading[], label: Label, maker: Maker): Amended[] {
+  const decision = { ...maker, label, time: Date.now() };
+  return amend(
+    store,
+    readings.map((reading) => ({ ...reading, change: (entry) => withLabel(entry, decision) })),
+  );
+}

@@ -1,0 +1,91 @@
+// Labels all the mail under some paths, in short transactions. What is done stays done, so an
+// interrupted run resumes by being run again.
+import { dirname, resolve } from 'node:path';
+import { listMailFiles, STANDARD_INPUT } from '../mailbox/listing.ts';
+import { readMailFiles } from '../mailbox/mailboxes.ts';
+import type { OnProblem } from '../mailbox/problem.ts';
+import type { Label, Reading } from '../message/example.ts';
+import { withLabel } from '../store/entry.ts';
+import { type Amendment, amend, BATCH } from '../store/ledger.ts';
+import type { Store } from '../store/store.ts';
+
+/** A batch ends early once its text is this long, so that long messages need no more memory than short. */
+const BATCH_CHARS = 16_000_000;
+
+/** A path that was given, with the files under it. */
+export interface Pile {
+  path: string;
+  label: Label;
+  files: string[];
+}
+
+export interface Trained {
+  spam: number;
+  ham: number;
+  /** How many of those had the other label before. */
+  relabelled: number;
+  /** Messages that had this label already. */
+  known: number;
+}
+
+export interface TrainingRun {
+  user: string;
+  /** By default, `train:` and the place that the mail came from. */
+  source?: string;
+  onProblem: OnProblem;
+  onProgress(files: number, messages: number): void;
+}
+
+/** Throws before anything is read if a path does not exist. */
+export function listPiles(paths: Partial<Record<Label, string[]>>, onProblem: OnProblem): Pile[] {
+  return (['spam', 'ham'] as const).flatMap((label) =>
+    (paths[label] ?? []).map((path) => ({ path, label, files: listMailFiles([path], onProblem) })),
+  );
+}
+
+/** Single messages count towards their folder, or `*.eml` would make a source of each. */
+function sourceOf(path: string, name: string): string {
+  if (path === STANDARD_INPUT) return 'train:-';
+  return `train:${resolve(name === path ? dirname(path) : path)}`;
+}
+
+function textLength({ example }: Reading): number {
+  return example.parts.reduce((sum, part) => sum + part.text.length, 0);
+}
+
+export async function trainPiles(store: Store, piles: Pile[], run: TrainingRun): Promise<Trained> {
+  const trained: Trained = { spam: 0, ham: 0, relabelled: 0, known: 0 };
+  let batch: Amendment[] = [];
+  let chars = 0;
+
+  function write(): void {
+    for (const { before, after } of amend(store, batch)) {
+      trained[after && after !== before ? after : 'known']++;
+      if (before && after !== before) trained.relabelled++;
+    }
+    batch = [];
+    chars = 0;
+  }
+
+  let files = 0;
+  let messages = 0;
+  for (const { path, label, files: paths } of piles) {
+    for (const file of paths) {
+      for await (const { name, ...reading } of readMailFiles([file], run.onProblem)) {
+        const decision = {
+          source: run.source ?? sourceOf(path, name),
+          user: run.user,
+          time: Date.now(),
+          label,
+        };
+        batch.push({ ...reading, change: (entry) => withLabel(entry, decision) });
+        chars += textLength(reading);
+        if (batch.length >= BATCH || chars >= BATCH_CHARS) write();
+        run.onProgress(files, ++messages);
+      }
+      files++;
+    }
+  }
+  write();
+  return trained;
+}

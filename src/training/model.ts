@@ -1,0 +1,61 @@
+// Derives a scorer's model from the ledger, and switches to it in one transaction. The fit itself reads
+// one snapshot and holds no lock.
+import type { ScoringSettings } from '../config/sections/scoring.ts';
+import { loadMethod } from '../scoring/methods.ts';
+import type { Training } from '../scoring/scorer.ts';
+import { settingsInForce } from '../store/applied.ts';
+import { storedImports } from '../store/imports.ts';
+import { liveExamples, needsRebuild, rebuildWordlist } from '../store/ledger.ts';
+import type { Store } from '../store/store.ts';
+import { storedWordlist } from '../store/wordlist.ts';
+
+/** The most labels that are laid over a model. Past that, only a fit brings them in. */
+export const OVERLAY_LIMIT = 200;
+
+export function storedTraining(store: Store): Training {
+  return {
+    size: store.state.examples,
+    examples: () => liveExamples(store),
+    imports: storedImports(store),
+    wordlist: storedWordlist(store),
+  };
+}
+
+/** Whether the training or the settings have changed since the last fit of the scorer in force. */
+export function isFitDue(store: Store, configured: ScoringSettings): boolean {
+  const settings = settingsInForce(store, configured);
+  const stamp = store.tables.modelStamps.get(settings.scorer);
+  return (
+    needsRebuild(store) || stamp?.serial !== store.state.serial || stamp.settings !== JSON.stringify(settings)
+  );
+}
+
+/** Fits the scorer in force, if that is due. */
+export async function fitModel(store: Store, configured: ScoringSettings): Promise<void> {
+  const settings = settingsInForce(store, configured);
+  const method = await loadMethod(settings.scorer);
+  store.refresh();
+  if (!isFitDue(store, configured)) return;
+  if (needsRebuild(store)) rebuildWordlist(store);
+
+  const { serial } = store.state;
+  const model = method.fit?.(storedTraining(store), settings);
+  const { models, modelStamps } = store.tables;
+  store.write(() => {
+    // Another process may have finished a fit of later training meanwhile.
+    if ((modelStamps.get(settings.scorer)?.serial ?? 0) > serial || store.state.upheaval > serial) return;
+    if (model) models.putSync(settings.scorer, Buffer.from(model.buffer, model.byteOffset, model.byteLength));
+    modelStamps.putSync(settings.scorer, { serial, settings: JSON.stringify(settings), time: Date.now() });
+  });
+}
+
+/**
+ * For a command that gave a few labels, which the overlay brings in at once. It fits only where that is
+ * quick, since there is little training, or where the overlay is filling up with no daemon to empty it.
+ */
+export async function fitIfOverdue(store: Store, configured: ScoringSettings): Promise<void> {
+  const { serial, examples } = store.state;
+  const fitted = store.tables.modelStamps.get(settingsInForce(store, configured).scorer)?.serial ?? -Infinity;
+  const isSmall = examples.spam + examples.ham <= OVERLAY_LIMIT && storedImports(store).length === 0;
+  if (isSmall || serial - fitted > OVERLAY_LIMIT / 2) await fitModel(store, configured);
+}
