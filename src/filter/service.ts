@@ -1,11 +1,19 @@
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
+import type { Store } from '../store/store.ts';
 import type { Filter } from './intake.ts';
 
 /** What the daemon gives a listener. */
 export interface ListenerContext {
   config: Config;
   filter: Filter;
+  log: Logger;
+}
+
+/** What the daemon gives a service on a thread of its own, which may write to the store. */
+export interface StoreContext {
+  config: Config;
+  store: Store;
   log: Logger;
 }
 

@@ -1,0 +1,22 @@
+// What commands share in reading their arguments.
+import { type Command, InvalidArgumentError } from 'commander';
+import { loadConfig, type Places } from '../config/load.ts';
+import type { Config } from '../config/schema.ts';
+import { type Address, parseAddress } from '../net/address.ts';
+
+/** The configuration that the command's `--data` and `--config` lead to. */
+export function configOf(command: Command): Promise<Config> {
+  return loadConfig(command.optsWithGlobals<Places>());
+}
+
+export function addressArgument(text: string): Address {
+  const address = parseAddress(text);
+  if (!address)
+    throw new InvalidArgumentError('Give host:port, such as 127.0.0.1:10025, or the path of a socket.');
+  return address;
+}
+
+export function countArgument(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}

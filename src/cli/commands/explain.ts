@@ -1,0 +1,80 @@
+import type { Command } from 'commander';
+import type { ScoringSettings } from '../../config/sections/scoring.ts';
+import type { Judge } from '../../filter/judge.ts';
+import type { NamedReading } from '../../mailbox/mailboxes.ts';
+import type { Evidence } from '../../scoring/scorer.ts';
+import { idOf } from '../../store/queue.ts';
+import { configOf, countArgument } from '../arguments.ts';
+import { openJudge, scorerOption } from '../judge.ts';
+import { namedMessages } from '../named-messages.ts';
+import { counted, print, printJson, printTable } from '../output.ts';
+
+interface Flags {
+  json?: boolean;
+  top: number;
+  scorer?: ScoringSettings['scorer'];
+}
+
+const BAR_WIDTH = 20;
+
+function signed(weight: number): string {
+  return `${weight < 0 ? '-' : '+'}${Math.abs(weight).toFixed(4)}`.padStart(9);
+}
+
+function printEvidence(evidence: Evidence[], top: number): void {
+  const strongest = Math.abs(evidence[0]?.weight ?? 0) || 1;
+  const rows = evidence.slice(0, top).map(({ token, weight }) => {
+    const bar = '#'.repeat(Math.ceil((Math.abs(weight) / strongest) * BAR_WIDTH));
+    return [signed(weight), weight > 0 ? 'spam' : 'ham', bar, token];
+  });
+  const rest = evidence.slice(top);
+  const sum = rest.reduce((total, { weight }) => total + weight, 0);
+  if (rest.length > 0) rows.push([signed(sum), '', '', `(${counted(rest.length, 'weaker token')})`]);
+  printTable(rows);
+}
+
+function explainOne(judge: Judge, reading: NamedReading, flags: Flags): void {
+  const { name } = reading;
+  const { band, spamicity, reason } = judge.verdict(reading);
+  const { scorer } = judge.settings;
+  const { cutoffs } = judge.scorer;
+  const evidence = judge.missing ? [] : judge.scorer.explain(reading.example);
+  if (flags.json) {
+    printJson({
+      name,
+      id: idOf(reading.fingerprint),
+      verdict: band,
+      spamicity,
+      reason,
+      scorer,
+      cutoffs,
+      evidence,
+    });
+    return;
+  }
+  print(`${name}: ${band}, spamicity ${spamicity.toFixed(6)}${reason ? ` (${reason})` : ''}`);
+  if (judge.missing) return;
+  const scored = judge.score(reading.example).spamicity.toFixed(6);
+  print(
+    `${scorer} gives ${scored}; Ham is up to ${cutoffs.ham.toFixed(6)}, Spam from ${cutoffs.spam.toFixed(6)}`,
+  );
+  printEvidence(evidence, flags.top);
+}
+
+export function define(program: Command): void {
+  program
+    .command('explain')
+    .description('show the tokens that decided a verdict, and by how much')
+    .argument('<message...>', 'a path, - or the id of a queued or trained message')
+    .option('--top <n>', 'how many tokens to show', countArgument, 20)
+    .option('--json', 'write JSON lines, with every token')
+    .addOption(scorerOption())
+    .addHelpText('after', '\nExample:\n  bogogate explain --top 40 message.eml')
+    .action(async (names: string[], flags: Flags, command: Command) => {
+      const { store, judge } = await openJudge(
+        await configOf(command),
+        flags.scorer && { scorer: flags.scorer },
+      );
+      for await (const reading of namedMessages(store, names)) explainOne(judge, reading, flags);
+    });
+}

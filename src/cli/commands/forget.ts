@@ -1,0 +1,89 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { UserError } from '../../errors.ts';
+import { fieldValue } from '../../message/example.ts';
+import { idOf } from '../../store/queue.ts';
+import { openStore, readStore, type Store } from '../../store/store.ts';
+import { DAY, HOUR, MINUTE } from '../../time.ts';
+import { type Forgotten, forget, planForgetting, type Selection } from '../../training/forget.ts';
+import { configOf } from '../arguments.ts';
+import { namedMessages } from '../named-messages.ts';
+import { counted, print, printTable, shortened } from '../output.ts';
+import { settle } from '../settle.ts';
+
+type Flags = Omit<Selection, 'fingerprints'> & { dryRun?: boolean };
+
+const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+
+/** Only forms that mean one thing: 01/02/2026 does not. */
+function timeArgument(text: string): number {
+  const [, count, unit] = /^(\d+)([mhdw])$/.exec(text) ?? [];
+  if (unit) return Date.now() - Number(count) * UNITS[unit];
+  const [, day, clock = '00:00'] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d\S*))?$/.exec(text) ?? [];
+  const time = Date.parse(`${day}T${clock}`);
+  if (Number.isNaN(time) || !new Date(day).toISOString().startsWith(day)) {
+    throw new InvalidArgumentError(
+      'Give a local date or time, as 2026-03-31 or 2026-03-31T14:30, or an age: 30m, 12h, 7d, 2w.',
+    );
+  }
+  return time;
+}
+
+function printPlan(store: Store, plan: Forgotten[]): void {
+  printTable(
+    plan.map(({ fingerprint, before, after }) => {
+      const example = store.tables.examples.get(fingerprint) ?? store.tables.queueExamples.get(fingerprint);
+      const subject = example ? fieldValue(example, 'subject') : '';
+      return [idOf(fingerprint), `${before ?? 'queued'} -> ${after ?? 'erased'}`, shortened(subject, 70)];
+    }),
+  );
+}
+
+function summary(verb: string, plan: Forgotten[]): string {
+  const kept = plan.filter(({ after }) => after).length;
+  const others =
+    kept > 0 ? `, and a label of ${counted(kept, 'message')} for which another decision stands` : '';
+  return `${verb} ${counted(plan.length - kept, 'message')}${others}.`;
+}
+
+async function run(names: string[], { dryRun, ...conditions }: Flags, command: Command): Promise<void> {
+  if (names.length === 0 && Object.keys(conditions).length === 0) {
+    throw new UserError('nothing to forget: give a message, --source, --user, --since or --until');
+  }
+  const config = await configOf(command);
+  const store = dryRun ? readStore(config.data) : openStore(config.data);
+  const fingerprints: string[] = [];
+  for await (const { fingerprint } of namedMessages(store, names)) fingerprints.push(fingerprint);
+  const selection = names.length > 0 ? { ...conditions, fingerprints } : conditions;
+
+  if (dryRun) {
+    const plan = planForgetting(store, selection);
+    printPlan(store, plan);
+    print(summary('Would forget', plan));
+  } else {
+    print(summary('Forgot', forget(store, selection)));
+    await settle(store, config);
+  }
+}
+
+export function define(program: Command): void {
+  program
+    .command('forget')
+    .description('take training back, and erase the stored text')
+    .argument('[message...]', 'a path, - or the id of a trained or queued message')
+    .option('--source <name>', 'what came from this source, or from any under it (see `status`)')
+    .option('--user <name>', 'what this user decided')
+    .option('--since <time>', 'what was decided from then on', timeArgument)
+    .option('--until <time>', 'what was decided before then', timeArgument)
+    .option('--dry-run', 'list what would change, and change nothing')
+    .addHelpText(
+      'after',
+      `
+Several conditions must all hold. Where someone else labelled the same message, their label returns.
+
+Examples:
+  bogogate forget message.eml
+  bogogate forget --source train:/home/ann/old-mail
+  bogogate forget --user ann --since 2d --dry-run`,
+    )
+    .action(run);
+}

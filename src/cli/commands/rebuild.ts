@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { rebuildWordlist } from '../../store/ledger.ts';
+import { openStore } from '../../store/store.ts';
+import { configOf } from '../arguments.ts';
+import { counted, print } from '../output.ts';
+import { settle } from '../settle.ts';
+
+export function define(program: Command): void {
+  program
+    .command('rebuild')
+    .description('make the wordlist and the model again from the ledger, while mail flows')
+    .action(async (_flags: unknown, command: Command) => {
+      const config = await configOf(command);
+      const store = openStore(config.data);
+      rebuildWordlist(store);
+      print(`Rebuilt the wordlist: ${counted(store.size('wordlist'), 'token')}.`);
+      await settle(store, config);
+    });
+}

@@ -1,0 +1,82 @@
+import { type Command, Option } from 'commander';
+import type { Config } from '../../config/schema.ts';
+import { Daemon } from '../../daemon/daemon.ts';
+import { createLog, standardOutput } from '../../daemon/log.ts';
+import { reasonOf } from '../../errors.ts';
+import type { Address } from '../../net/address.ts';
+import { addressArgument, configOf } from '../arguments.ts';
+
+interface Flags {
+  smtp?: Address;
+  upstream?: Address;
+  milter?: Address;
+  web?: Address;
+  metrics?: Address;
+  cluster?: string;
+  onSpam?: Config['actions']['spam'];
+}
+
+function withFlags(config: Config, flags: Flags): Config {
+  config.smtp.listen = flags.smtp ?? config.smtp.listen;
+  config.smtp.upstream = flags.upstream ?? config.smtp.upstream;
+  config.milter.listen = flags.milter ?? config.milter.listen;
+  config.web.listen = flags.web ?? config.web.listen;
+  config.metrics.listen = flags.metrics ?? config.metrics.listen;
+  config.cluster.url = flags.cluster ?? config.cluster.url;
+  config.actions.spam = flags.onSpam ?? config.actions.spam;
+  return config;
+}
+
+async function serve(flags: Flags, command: Command): Promise<void> {
+  const readConfig = async (): Promise<Config> => withFlags(await configOf(command), flags);
+  const config = await readConfig();
+  const logLines = standardOutput();
+  const log = createLog(config.log.level, logLines);
+  const daemon = new Daemon(config, log, logLines);
+
+  const started = daemon.start();
+  process.on('SIGHUP', async () => {
+    try {
+      await started;
+      daemon.reload(await readConfig());
+      log.info('reloaded');
+    } catch (error) {
+      log.error(`not reloaded, and the old configuration stays in force: ${reasonOf(error)}`);
+    }
+  });
+  const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).once('SIGINT', resolve));
+
+  try {
+    await started;
+    log.info({ signal: await signalled }, 'finishing the mail in flight');
+  } finally {
+    await daemon.close();
+  }
+  log.info('stopped');
+  process.exit(0);
+}
+
+export function define(program: Command): void {
+  program
+    .command('serve')
+    .description('run the daemon')
+    .option('--smtp <addr>', 'be an SMTP proxy here (host:port, or a socket path)', addressArgument)
+    .option('--upstream <addr>', "the proxy's next hop", addressArgument)
+    .option('--milter <addr>', 'be a milter here', addressArgument)
+    .option('--web <addr>', 'serve the review page here', addressArgument)
+    .option('--metrics <addr>', 'serve /metrics and /health here', addressArgument)
+    .option('--cluster <url>', 'share training with other hosts through this NATS server')
+    .addOption(
+      new Option('--on-spam <action>', 'what happens to Spam').choices(['tag', 'quarantine', 'reject']),
+    )
+    .addHelpText(
+      'after',
+      `
+Examples:
+  bogogate serve --milter 127.0.0.1:8895
+  bogogate serve --smtp 0.0.0.0:25 --upstream 127.0.0.1:10025 --on-spam quarantine
+
+SIGTERM finishes the mail in flight. SIGHUP reloads the configuration and certificates.`,
+    )
+    .action(serve);
+}

@@ -1,0 +1,74 @@
+import type { Command } from 'commander';
+import type { Config } from '../../config/schema.ts';
+import { type Status, statusOf } from '../../filter/status.ts';
+import type { Counts } from '../../scoring/scorer.ts';
+import { appliedSettings } from '../../store/applied.ts';
+import { storedImports } from '../../store/imports.ts';
+import { hasStore } from '../../store/store.ts';
+import { type SourceCounts, sourcesOf } from '../../training/sources.ts';
+import { configOf } from '../arguments.ts';
+import { openJudge } from '../judge.ts';
+import { counted, print, printJson, printTable, shownBytes, shownTime } from '../output.ts';
+
+interface Report extends Status {
+  config: string | undefined;
+  applied: boolean;
+  imports: (Counts & { name: string })[];
+  sources: SourceCounts[];
+}
+
+const SOURCES_SHOWN = 12;
+
+async function reportOn(config: Config): Promise<Report> {
+  const { store, judge } = await openJudge(config);
+  return {
+    ...statusOf(store, judge, config),
+    config: config.file,
+    applied: appliedSettings(store).layers.length > 0,
+    imports: storedImports(store).map(({ name, totals }) => ({ name, ...totals })),
+    sources: sourcesOf(store),
+  };
+}
+
+function balance({ spam, ham }: Counts): string {
+  const share = spam + ham > 0 ? ` (${Math.round((100 * spam) / (spam + ham))}% spam)` : '';
+  return `${spam} spam, ${ham} ham${share}`;
+}
+
+function printReport(report: Report): void {
+  const { cutoffs, sources } = report;
+  const bands = `Ham up to ${cutoffs.ham.toFixed(4)}, Spam from ${cutoffs.spam.toFixed(4)}`;
+  const fitted = report.fittedAt ? `, fitted ${shownTime(report.fittedAt)}` : '';
+  printTable([
+    ['Store', `${report.data} (${hasStore(report.data) ? shownBytes(report.bytes) : 'not made yet'})`],
+    ['Configuration', report.config ?? 'none, so the defaults hold'],
+    ['Scorer', `${report.scorer}${report.applied ? ' (with settings from --apply)' : ''}${fitted}`],
+    ['Verdicts', report.missing ? `all Unsure: ${report.missing}` : bands],
+    ['Examples', balance(report.examples)],
+    ...report.imports.map((imported) => ['Imported', `${imported.name}: ${balance(imported)}`]),
+    ['Wordlist', counted(report.tokens, 'token')],
+    ['To review', counted(report.queued, 'message')],
+    ['In quarantine', counted(report.held, 'message')],
+  ]);
+  if (sources.length === 0) return;
+  print();
+  printTable([
+    ['Spam', 'Ham', 'Latest', 'Source'],
+    ...sources
+      .slice(0, SOURCES_SHOWN)
+      .map((row) => [`${row.spam}`, `${row.ham}`, shownTime(row.latest), row.source]),
+  ]);
+  if (sources.length > SOURCES_SHOWN) print(`and ${sources.length - SOURCES_SHOWN} more, which --json lists`);
+}
+
+export function define(program: Command): void {
+  program
+    .command('status')
+    .description('show what the filter knows, and what it lacks')
+    .option('--json', 'write one JSON object')
+    .action(async (flags: { json?: boolean }, command: Command) => {
+      const report = await reportOn(await configOf(command));
+      if (flags.json) printJson(report);
+      else printReport(report);
+    });
+}

@@ -1,0 +1,46 @@
+// How queued and held mail is listed and shown.
+import type { Example } from '../message/example.ts';
+import { printableLines } from '../printable.ts';
+import type { Waiting } from '../store/tables.ts';
+import { print, printJson, printTable, remark, shortened, shownTime } from './output.ts';
+
+export type Listed = Waiting & { id: string };
+
+function asJson({ id, from, subject, spamicity, time, envelope }: Listed): object {
+  return { id, from, subject, spamicity, time: new Date(time).toISOString(), envelope };
+}
+
+export function printListing(items: Listed[], json: boolean | undefined, whenEmpty: string): void {
+  if (json) {
+    for (const item of items) printJson(asJson(item));
+  } else if (items.length === 0) {
+    remark(whenEmpty);
+  } else {
+    const rows = items.map(({ id, time, spamicity, from, subject }) => [
+      id,
+      shownTime(time),
+      spamicity.toFixed(4),
+      shortened(from, 32),
+      shortened(subject, 60),
+    ]);
+    printTable([['Id', 'Arrived', 'Score', 'From', 'Subject'], ...rows]);
+  }
+}
+
+export async function printMessage(item: Listed, example: Example): Promise<void> {
+  const { readable } = await import('../review/readable.ts');
+  const { fields, text, attachments } = await readable(example);
+  const { from, to, client } = item.envelope;
+  printTable([
+    ['Id:', item.id],
+    [
+      'Arrived:',
+      `${shownTime(item.time)}${client ? ` from ${client}` : ''}, spamicity ${item.spamicity.toFixed(6)}`,
+    ],
+    ['Envelope:', `<${from}> to ${to.map((address) => `<${address}>`).join(', ')}`],
+    ...fields.map(([name, value]) => [`${name}:`, value]),
+    ...attachments.map(({ name, type }) => ['Attached:', `${name || 'unnamed'} (${type})`]),
+  ]);
+  print();
+  process.stdout.write(`${printableLines(text)}\n`);
+}

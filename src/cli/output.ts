@@ -1,0 +1,49 @@
+// Results go to standard output and remarks to standard error. Whatever came from mail stays text.
+import { printable, printableJson } from '../printable.ts';
+
+export function print(line = ''): void {
+  process.stdout.write(`${printable(line)}\n`);
+}
+
+export function jsonLine(value: unknown): string {
+  return `${printableJson(JSON.stringify(value))}\n`;
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(jsonLine(value));
+}
+
+export function remark(line: string): void {
+  process.stderr.write(`bogogate: ${printable(line)}\n`);
+}
+
+/** Rows in columns, each as wide as its widest cell. */
+export function printTable(rows: string[][]): void {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  for (const row of rows) {
+    const cells = row.map((cell, column) => cell.padEnd(widths[column]));
+    print(cells.join('  ').trimEnd());
+  }
+}
+
+/** `3 messages`, `1 message`. */
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function shortened(text: string, width: number): string {
+  return text.length <= width ? text : `${text.slice(0, width - 1)}…`;
+}
+
+/** Local time, to the minute. */
+export function shownTime(time: number): string {
+  const local = time - new Date(time).getTimezoneOffset() * 60_000;
+  return new Date(local).toISOString().slice(0, 16).replace('T', ' ');
+}
+
+export function shownBytes(bytes: number): string {
+  return `${(bytes / 1e6).toFixed(1)} MB`;
+}

@@ -1,0 +1,22 @@
+// What every command does after it has changed much of the training.
+import type { Config } from '../config/schema.ts';
+import { Judge } from '../filter/judge.ts';
+import type { Store } from '../store/store.ts';
+import { expire } from '../training/expiry.ts';
+import { fitModel } from '../training/model.ts';
+import { counted, print, remark } from './output.ts';
+
+/** Expires what is due, fits the model, and says which store now holds what. */
+export async function settle(store: Store, config: Config): Promise<void> {
+  const expired = expire(store, config.ledger, Date.now());
+  if (expired > 0)
+    print(`${counted(expired, 'old example')} expired; [ledger] in the configuration sets the bounds.`);
+  await fitModel(store, config.scoring);
+
+  const { spam, ham } = store.state.examples;
+  print(
+    `The store in ${config.data} holds ${counted(spam, 'spam example')} and ${counted(ham, 'ham example')}.`,
+  );
+  const { missing } = await new Judge(store).update(config.scoring);
+  if (missing) remark(`all mail is Unsure for now: ${missing}`);
+}

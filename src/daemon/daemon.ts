@@ -1,0 +1,164 @@
+// Puts the daemon together: the listeners and the filter on this thread, and all that writes on others.
+// Mail flows even while the store cannot be opened, as Unsure.
+import { statSync } from 'node:fs';
+import type { DestinationStream, Logger } from 'pino';
+import { pathInConfig } from '../config/load.ts';
+import type { Config } from '../config/schema.ts';
+import { reasonOf, UserError } from '../errors.ts';
+import type { Filter } from '../filter/intake.ts';
+import { Judge } from '../filter/judge.ts';
+import { MessageIntake, type Passage } from '../filter/passage.ts';
+import type { Service } from '../filter/service.ts';
+import type { SpoolSpace } from '../filter/spool.ts';
+import { type Status, statusOf } from '../filter/status.ts';
+import { Quarantine } from '../store/quarantine.ts';
+import { openStore, type Store, storeFile } from '../store/store.ts';
+import { SECOND } from '../time.ts';
+import type { KeeperNote } from './keeper.worker.ts';
+import type { Metrics } from './metrics.ts';
+import { checkServable, listeningOn, needsRestart, threadsFor } from './plan.ts';
+import { Reporter } from './reporter.ts';
+import { Thread } from './thread.ts';
+
+const WATCH_STORE_EVERY = SECOND;
+
+export class Daemon {
+  private config: Config;
+  private readonly log: Logger;
+  private readonly logLines: DestinationStream;
+  private readonly reporter: Reporter;
+  private readonly space: SpoolSpace = { folder: '', budget: 0, used: 0 };
+  private readonly listeners: Service[] = [];
+  private readonly threads: Service[] = [];
+  private metrics: Metrics | undefined;
+  private opened: { store: Store; judge: Judge } | undefined;
+  private storeFault = 'the store is not open yet';
+  private watch: NodeJS.Timeout | undefined;
+
+  constructor(config: Config, log: Logger, logLines: DestinationStream) {
+    this.config = config;
+    this.log = log;
+    this.logLines = logLines;
+    this.reporter = new Reporter(log);
+  }
+
+  async start(): Promise<void> {
+    const { config, log } = this;
+    checkServable(config);
+    this.adopt(config);
+    await this.openStore();
+
+    const filter: Filter = {
+      open: (envelope, via) => {
+        const around = { config: this.config, space: this.space, judge: this.judge, report: this.report };
+        return new MessageIntake(around, envelope, via);
+      },
+    };
+    if (config.metrics.listen) {
+      const { startMetrics } = await import('./metrics.ts');
+      this.metrics = await startMetrics(config.metrics.listen, () => this.status());
+      this.listeners.push(this.metrics);
+    }
+    if (config.smtp.listen) {
+      const { startProxy } = await import('../smtp/proxy.ts');
+      this.listeners.push(await startProxy({ config, filter, log }));
+    }
+    if (config.milter.listen) {
+      const { startMilter } = await import('../milter/server.ts');
+      this.listeners.push(await startMilter({ config, filter, log }));
+    }
+    log.info({ ...listeningOn(config), data: config.data, config: config.file, pid: process.pid }, 'ready');
+  }
+
+  private readonly judge = async (): Promise<Judge> => {
+    if (!this.opened) throw new Error(this.storeFault);
+    return this.opened.judge.update(this.config.scoring);
+  };
+
+  private readonly report = (passage: Passage): void => {
+    this.reporter.report(passage);
+    this.metrics?.count(passage);
+  };
+
+  private async status(): Promise<Status> {
+    const judge = await this.judge();
+    return statusOf(this.opened?.store as Store, judge, this.config);
+  }
+
+  private adopt(config: Config): void {
+    this.config = config;
+    this.log.level = config.log.level;
+    this.space.folder = config.spool.directory ? pathInConfig(config, config.spool.directory) : config.data;
+    this.space.budget = config.spool.memory_mb * 2 ** 20;
+  }
+
+  private async openStore(): Promise<void> {
+    const { config, log, logLines } = this;
+    try {
+      const store = openStore(config.data);
+      this.opened = { store, judge: new Judge(store) };
+    } catch (error) {
+      this.storeFault = reasonOf(error);
+      log.error(`all mail passes as Unsure: ${this.storeFault}`);
+      this.watchStore();
+      return;
+    }
+
+    const context = { config, log, logLines };
+    this.reporter.keeper = new Thread<KeeperNote>('keeper', context);
+    const threads = [this.reporter.keeper, ...threadsFor(config).map((name) => new Thread(name, context))];
+    this.threads.push(...threads);
+    await Promise.all(threads.map((thread) => thread.start()));
+    await this.sayWhatIsMissing();
+  }
+
+  private async sayWhatIsMissing(): Promise<void> {
+    try {
+      if (Object.values(this.config.actions).includes('quarantine')) new Quarantine(this.config).create();
+      const { missing } = await this.judge();
+      if (missing) this.log.warn(`all mail passes as Unsure for now: ${missing}`);
+    } catch (error) {
+      this.log.error(reasonOf(error));
+    }
+  }
+
+  /** Tries again once the file has changed, as a restore changes it. */
+  private watchStore(): void {
+    const look = (): string => {
+      try {
+        const { ino, ctimeMs } = statSync(storeFile(this.config.data));
+        return `${ino} ${ctimeMs}`;
+      } catch (error) {
+        return reasonOf(error);
+      }
+    };
+    const faulty = look();
+    let last = faulty;
+    this.watch = setInterval(() => {
+      const before = last;
+      last = look();
+      // Not while it is still being written, since opening would wait for the writer.
+      if (last === faulty || last !== before) return;
+      clearInterval(this.watch);
+      this.openStore().catch((error) => this.log.error(reasonOf(error)));
+    }, WATCH_STORE_EVERY);
+  }
+
+  /** Throws, and changes nothing, if the new configuration is wrong. */
+  reload(config: Config): void {
+    checkServable(config);
+    const fixed = needsRestart(this.config, config);
+    if (fixed.length > 0) throw new UserError(`a change of ${fixed.join(', ')} needs a restart`);
+    const steps = [...this.listeners, ...this.threads].map((service) => service.prepare?.(config));
+    for (const step of steps) step?.();
+    this.adopt(config);
+  }
+
+  /** Finishes the mail in flight, and then what it left to be written. */
+  async close(): Promise<void> {
+    clearInterval(this.watch);
+    await Promise.all(this.listeners.map((listener) => listener.close()));
+    this.reporter.close();
+    await Promise.all(this.threads.map((thread) => thread.close()));
+  }
+}

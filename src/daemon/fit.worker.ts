@@ -1,0 +1,12 @@
+import { workerData } from 'node:worker_threads';
+import type { Config } from '../config/schema.ts';
+import { openStore } from '../store/store.ts';
+import { fitModel } from '../training/model.ts';
+
+const config = workerData as Config;
+const store = openStore(config.data);
+try {
+  await fitModel(store, config.scoring);
+} finally {
+  await store.close();
+}

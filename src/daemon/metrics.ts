@@ -1,0 +1,91 @@
+// Prometheus metrics at /metrics, and a health check at /health.
+import { createServer, type ServerResponse } from 'node:http';
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { reasonOf } from '../errors.ts';
+import type { Passage } from '../filter/passage.ts';
+import type { Service } from '../filter/service.ts';
+import type { Status } from '../filter/status.ts';
+import type { Address } from '../net/address.ts';
+import { listen } from '../net/listen.ts';
+import { SECOND } from '../time.ts';
+
+export interface Metrics extends Service {
+  count(passage: Passage): void;
+}
+
+function statusGauges(registry: Registry): (status: Status | undefined) => void {
+  const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
+    new Gauge({ name: `bogogate_${name}`, help, labelNames, registers: [registry] });
+  const up = gauge('store_up', '1 if the store can be read.');
+  const trained = gauge('trained', '1 if there is enough training to give verdicts.');
+  const examples = gauge('examples', 'Trained messages in the ledger.', ['label']);
+  const tokens = gauge('tokens', 'Tokens in the wordlist.');
+  const bytes = gauge('store_bytes', 'The size of the store.');
+  const queued = gauge('queue_messages', 'Messages that wait for review.');
+  const held = gauge('quarantine_messages', 'Messages in quarantine.');
+  const fitted = gauge('model_fitted_timestamp_seconds', 'When the model was last fitted.');
+
+  return (status) => {
+    up.set(Number(status !== undefined));
+    trained.set(Number(status !== undefined && !status.missing));
+    if (!status) return;
+    for (const [label, count] of Object.entries(status.examples)) examples.set({ label }, count);
+    tokens.set(status.tokens);
+    bytes.set(status.bytes);
+    queued.set(status.queued);
+    held.set(status.held);
+    fitted.set((status.fittedAt ?? 0) / SECOND);
+  };
+}
+
+/** `status` rejects while the store cannot be read. */
+export async function startMetrics(address: Address, status: () => Promise<Status>): Promise<Metrics> {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  const setGauges = statusGauges(registry);
+  const messages = new Counter({
+    name: 'bogogate_messages_total',
+    help: 'Messages, by the way in, the verdict, the action, and whether they were accepted.',
+    labelNames: ['via', 'verdict', 'action', 'accepted'],
+    registers: [registry],
+  });
+  const seconds = new Histogram({
+    name: 'bogogate_message_seconds',
+    help: "The time from a message's first byte to the last reply.",
+    buckets: [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2.5, 10, 60],
+    registers: [registry],
+  });
+
+  async function answer(path: string, response: ServerResponse): Promise<void> {
+    if (path === '/metrics') {
+      setGauges(await status().catch(() => undefined));
+      const text = await registry.metrics();
+      response.writeHead(200, { 'content-type': registry.contentType }).end(text);
+    } else if (path === '/health') {
+      const { missing } = await status();
+      response
+        .writeHead(200, { 'content-type': 'text/plain' })
+        .end(missing ? `ok, but ${missing}\n` : 'ok\n');
+    } else {
+      response.writeHead(404, { 'content-type': 'text/plain' }).end('try /metrics or /health\n');
+    }
+  }
+
+  const server = createServer((request, response) => {
+    answer(request.url?.split('?')[0] ?? '', response).catch((error) => {
+      response.writeHead(503, { 'content-type': 'text/plain' }).end(`${reasonOf(error)}\n`);
+    });
+  });
+  await listen(server, address, 'metrics.listen');
+
+  return {
+    count({ via, ruling, outcome, milliseconds }): void {
+      const verdict = ruling?.verdict?.band ?? 'none';
+      messages.inc({ via, verdict, action: ruling?.action ?? 'none', accepted: String(outcome.accepted) });
+      seconds.observe(milliseconds / SECOND);
+    },
+    async close(): Promise<void> {
+      server.close().closeAllConnections();
+    },
+  };
+}

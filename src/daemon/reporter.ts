@@ -1,0 +1,80 @@
+// What the daemon does at the end of each message: one log line, the traffic counts, and a copy of an
+// Unsure for the review queue. All writing is left to the keeper.
+import type { Logger } from 'pino';
+import { listing, type Passage } from '../filter/passage.ts';
+import { fieldValue } from '../message/example.ts';
+import { idOf } from '../store/queue.ts';
+import type { Traffic } from '../store/tables.ts';
+import { countVerdict, noTraffic } from '../store/traffic.ts';
+import { SECOND } from '../time.ts';
+import type { KeeperNote } from './keeper.worker.ts';
+import type { Thread } from './thread.ts';
+
+/** How many copies may wait in memory while another process holds the write lock. */
+const MOST_BACKLOG = 1000;
+const COUNT_EVERY = 2 * SECOND;
+
+function logLine({ via, envelope, reading, ruling, outcome, heldAs, bytes, milliseconds }: Passage): object {
+  return {
+    via,
+    queueId: outcome.queueId,
+    client: envelope.client,
+    helo: envelope.helo,
+    login: envelope.login,
+    from: envelope.from,
+    to: envelope.to,
+    messageId: reading && fieldValue(reading.example, 'message-id').slice(0, 200),
+    id: reading && idOf(reading.fingerprint),
+    bytes,
+    verdict: ruling?.verdict?.band,
+    spamicity: ruling?.verdict?.spamicity,
+    reason: ruling?.verdict?.reason,
+    action: ruling?.action,
+    heldAs,
+    reply: outcome.reply,
+    detail: outcome.detail,
+    ms: Math.round(milliseconds * 10) / 10,
+  };
+}
+
+export class Reporter {
+  /** None while the store cannot be opened. */
+  keeper: Thread<KeeperNote> | undefined;
+  private readonly log: Logger;
+  private readonly timer = setInterval(() => this.sendTraffic(), COUNT_EVERY);
+  private readonly backlog = new Int32Array(new SharedArrayBuffer(4));
+  private traffic: Traffic | undefined;
+
+  constructor(log: Logger) {
+    this.log = log;
+  }
+
+  report(passage: Passage): void {
+    this.log.info(logLine(passage), 'message');
+    const { reading, ruling, envelope, outcome } = passage;
+    // Mail that was deferred will come again.
+    if (!reading || !ruling?.verdict || !(outcome.accepted || ruling.action === 'reject')) return;
+    this.traffic ??= noTraffic();
+    countVerdict(this.traffic, ruling.verdict.band, ruling.verdict.spamicity);
+
+    if (!ruling.queued || !this.keeper) return;
+    if (Atomics.load(this.backlog, 0) >= MOST_BACKLOG) {
+      this.log.warn({ id: idOf(reading.fingerprint) }, 'not queued for review: the store is busy');
+      return;
+    }
+    Atomics.add(this.backlog, 0, 1);
+    const arrival = { ...reading, waiting: listing(reading, envelope, ruling.verdict) };
+    // A keeper that died took its backlog with it.
+    if (!this.keeper.send({ arrival, backlog: this.backlog })) Atomics.store(this.backlog, 0, 0);
+  }
+
+  private sendTraffic(): void {
+    if (this.traffic) this.keeper?.send({ traffic: this.traffic });
+    this.traffic = undefined;
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    this.sendTraffic();
+  }
+}

@@ -1,0 +1,67 @@
+// The one decision: from a message and its envelope to a verdict and an action. It never fails.
+import type { Config } from '../config/schema.ts';
+import { reasonOf } from '../errors.ts';
+import type { Reading } from '../message/example.ts';
+import { VERSION } from '../version.ts';
+import type { Envelope, Verdict } from './intake.ts';
+import type { Judge } from './judge.ts';
+
+export type Action = Config['actions']['spam'];
+
+export interface Ruling {
+  /** None for mail from the site's own users. */
+  verdict: Verdict | undefined;
+  action: Action;
+  /** Whether a copy joins the review queue, once the message is accepted. */
+  queued: boolean;
+}
+
+export interface Case {
+  reading: Reading;
+  envelope: Envelope;
+  /** Why it must not be scored. */
+  unscored?: string;
+}
+
+/** The value of our `X-Bogosity` header. People's rules match on `tests=bogofilter`. */
+export function headerValue({ band, spamicity }: Verdict): string {
+  return `${band}, tests=bogofilter, spamicity=${spamicity.toFixed(6)}, version=bogogate-${VERSION}`;
+}
+
+export function isExempt(envelope: Envelope, config: Config): boolean {
+  return Boolean(envelope.login) && !config.milter.filter_authenticated;
+}
+
+function isKeptOut(recipient: string, listed: string[]): boolean {
+  const address = recipient.toLowerCase().replaceAll('"', '');
+  const forms = [address, address.replace(/\+[^@]*/, ''), address.slice(address.lastIndexOf('@'))];
+  return listed.some((entry) => forms.includes(entry.toLowerCase()));
+}
+
+function actionFor({ band, reason }: Verdict, { actions }: Config): Action {
+  if (band === 'Spam') return actions.spam;
+  // An Unsure with a reason stands for our own failing, for which no mail is held back.
+  return band === 'Unsure' && !reason ? actions.unsure : 'tag';
+}
+
+/** `judge` gives one that is up to date, or throws why there is none. */
+export async function decide(
+  mail: Case,
+  config: Config,
+  judge: () => Judge | Promise<Judge>,
+): Promise<Ruling> {
+  if (isExempt(mail.envelope, config)) return { verdict: undefined, action: 'tag', queued: false };
+
+  let verdict: Verdict = { band: 'Unsure', spamicity: 0.5, reason: mail.unscored };
+  try {
+    if (!mail.unscored) verdict = (await judge()).verdict(mail.reading);
+  } catch (error) {
+    verdict.reason = `scoring failed: ${reasonOf(error)}`;
+  }
+  const { max_count, exclude_recipients } = config.queue;
+  const queued =
+    verdict.band === 'Unsure' &&
+    max_count > 0 &&
+    !mail.envelope.to.some((to) => isKeptOut(to, exclude_recipients));
+  return { verdict, action: actionFor(verdict, config), queued };
+}

@@ -1,0 +1,117 @@
+// From a message to its verdict, by the store as it is now. It only reads, so it never waits.
+import type { ScoringSettings } from '../config/sections/scoring.ts';
+import type { Example, Reading } from '../message/example.ts';
+import { loadMethod } from '../scoring/methods.ts';
+import { bandOf, type Method, type Scorer } from '../scoring/scorer.ts';
+import { settingsInForce } from '../store/applied.ts';
+import { latestDecision } from '../store/entry.ts';
+import { labelledExample, needsRebuild } from '../store/ledger.ts';
+import type { Store } from '../store/store.ts';
+import { storedWordlist } from '../store/wordlist.ts';
+import { AUTOMATIC } from '../training/label.ts';
+import { OVERLAY_LIMIT, storedTraining } from '../training/model.ts';
+import type { Verdict } from './intake.ts';
+
+export interface JudgeOptions {
+  /** Settings that win over the configured and the applied ones. */
+  override?: Partial<ScoringSettings>;
+  /** Fit in memory where the store has no fitting model. Too slow for the thread that serves mail. */
+  mayFit?: boolean;
+}
+
+interface Loaded {
+  /** Changes whenever the scorer must be loaded anew. */
+  key: string;
+  settings: ScoringSettings;
+  scorer: Scorer;
+  /** The last change to the training that the scorer has taken in. */
+  serial: number;
+}
+
+export class Judge {
+  private readonly store: Store;
+  private readonly options: JudgeOptions;
+  private readonly methods = new Map<string, Method>();
+  private loaded: Loaded | undefined;
+
+  constructor(store: Store, options: JudgeOptions = {}) {
+    this.store = store;
+    this.options = options;
+  }
+
+  /** Catches up with the store. It must have run before anything else is asked; it is cheap when little is new. */
+  async update(configured: ScoringSettings): Promise<this> {
+    const { store } = this;
+    const inForce = settingsInForce(store, configured);
+    const settings = { ...inForce, ...this.options.override };
+    const method = this.methods.get(settings.scorer) ?? (await loadMethod(settings.scorer));
+    this.methods.set(settings.scorer, method);
+
+    const { serial, upheaval } = store.state;
+    const stamp = store.tables.modelStamps.get(settings.scorer);
+    // A scorer that takes no overlay reads the live counts, whose totals it is given when it loads.
+    const follows = this.loaded?.scorer.learn ? upheaval : serial;
+    const keyAt = (change: number): string => JSON.stringify([settings, stamp?.time, change]);
+    if (this.loaded?.key !== keyAt(follows)) {
+      // Only the scorer in force is kept fitted.
+      const isUsable = stamp && (settings.scorer === inForce.scorer || stamp.serial === serial);
+      const fitsNow = !isUsable && this.options.mayFit;
+      const stored = (): Uint8Array | undefined => stamp && store.tables.models.getBinary(settings.scorer);
+      const model = fitsNow ? method.fit?.(storedTraining(store), settings) : stored();
+      const scorer = method.load(model, storedWordlist(store), settings);
+      const fitted = fitsNow ? serial : (stamp?.serial ?? serial);
+      this.loaded = { key: keyAt(scorer.learn ? upheaval : serial), settings, scorer, serial: fitted };
+    }
+    this.overlay(this.loaded, serial);
+    return this;
+  }
+
+  /** A flood of labels is left to the fit that follows it; of those, only the newest are taken in. */
+  private overlay(loaded: Loaded, serial: number): void {
+    if (loaded.serial >= serial) return;
+    const start = Math.max(loaded.serial, serial - OVERLAY_LIMIT) + 1;
+    loaded.serial = serial;
+    if (!loaded.scorer.learn) return;
+    for (const { value: fingerprint } of this.store.tables.changes.getRange({ start })) {
+      const labelled = labelledExample(this.store, fingerprint);
+      if (labelled) loaded.scorer.learn(labelled);
+    }
+  }
+
+  private get current(): Loaded {
+    if (!this.loaded) throw new Error('the judge was asked before its first update');
+    return this.loaded;
+  }
+
+  get settings(): ScoringSettings {
+    return this.current.settings;
+  }
+
+  get scorer(): Scorer {
+    return this.current.scorer;
+  }
+
+  /** Why every verdict is Unsure for now, if so. */
+  get missing(): string | undefined {
+    if (needsRebuild(this.store)) return 'an older tokenizer made the wordlist: run "bogogate rebuild"';
+    return this.scorer.missing;
+  }
+
+  /** The verdict that the scorer gives, whatever a person said. */
+  score(example: Example): Verdict {
+    const { scorer, missing } = this;
+    if (missing) return { band: 'Unsure', spamicity: 0.5, reason: missing };
+    const spamicity = scorer.score(example);
+    return { band: bandOf(spamicity, scorer), spamicity };
+  }
+
+  verdict({ fingerprint, example }: Reading): Verdict {
+    const entry = this.store.tables.ledger.get(fingerprint);
+    const decision = entry && latestDecision(entry);
+    if (!decision || decision.source === AUTOMATIC) return this.score(example);
+    const reason = `labelled ${decision.label}`;
+    return decision.label === 'spam'
+      ? { band: 'Spam', spamicity: 1, reason }
+      : { band: 'Ham', spamicity: 0, reason };
+  }
+}

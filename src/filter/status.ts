@@ -1,0 +1,37 @@
+// The state of the filter in a few numbers, cheap enough to take on the thread that serves mail.
+import { statSync } from 'node:fs';
+import type { Config } from '../config/schema.ts';
+import type { Counts, Cutoffs } from '../scoring/scorer.ts';
+import { Quarantine } from '../store/quarantine.ts';
+import type { Store } from '../store/store.ts';
+import type { Judge } from './judge.ts';
+
+export interface Status {
+  data: string;
+  bytes: number;
+  scorer: string;
+  cutoffs: Cutoffs;
+  /** Why every verdict is Unsure, if so. */
+  missing: string | undefined;
+  fittedAt: number | undefined;
+  examples: Counts;
+  tokens: number;
+  queued: number;
+  held: number;
+}
+
+/** `judge` must be up to date. */
+export function statusOf(store: Store, judge: Judge, config: Config): Status {
+  return {
+    data: config.data,
+    bytes: statSync(store.file, { throwIfNoEntry: false })?.size ?? 0,
+    scorer: judge.settings.scorer,
+    cutoffs: judge.scorer.cutoffs,
+    missing: judge.missing,
+    fittedAt: store.tables.modelStamps.get(judge.settings.scorer)?.time,
+    examples: store.state.examples,
+    tokens: store.size('wordlist'),
+    queued: store.size('queue'),
+    held: new Quarantine(config).count(),
+  };
+}

@@ -1,0 +1,88 @@
+// What a person can do with held mail: release it, or confirm that it is spam. Both train.
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeOf, UserError } from '../errors.ts';
+import { headerValue } from '../filter/decide.ts';
+import type { Reading } from '../message/example.ts';
+import { readMessage } from '../message/reader.ts';
+import { withVerdict } from '../message/verdict-header.ts';
+import type { Address } from '../net/address.ts';
+import { deliver } from '../smtp/deliver.ts';
+import { PRIVATE_FILE } from '../store/private-files.ts';
+import type { Held, Quarantine } from '../store/quarantine.ts';
+import type { Store } from '../store/store.ts';
+import { labelMessages } from '../training/label.ts';
+
+const SOURCE = 'quarantine';
+const CONFIRM_BATCH = 200;
+
+export type Release = Awaited<ReturnType<typeof deliver>>;
+
+export function readHeld(held: Held): Reading {
+  return readMessage(readFileSync(held.file));
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}
+
+/** Keeps two releases of one message apart, so that it is delivered once. Gives the step that ends the claim. */
+function claim(quarantine: Quarantine, id: string): () => void {
+  const lock = join(quarantine.folder, 'tmp', `${id}.release`);
+  try {
+    writeFileSync(lock, String(process.pid), { flag: 'wx', mode: PRIVATE_FILE });
+    return () => rmSync(lock, { force: true });
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+    const holder = readFileSync(lock, 'utf8');
+    if (holder === '' || isRunning(Number(holder))) {
+      throw new UserError(`${id} is being released already; if it is not, remove ${lock}`);
+    }
+    rmSync(lock);
+    return claim(quarantine, id);
+  }
+}
+
+/**
+ * Trains the message as ham, and delivers it with a Ham verdict, so that neither we nor the recipient's
+ * rules catch it again. It stays held for each recipient that the next hop did not accept.
+ */
+export async function release(
+  store: Store,
+  quarantine: Quarantine,
+  id: string,
+  via: Address,
+  user: string,
+): Promise<Release> {
+  const unclaim = claim(quarantine, quarantine.get(id).id);
+  try {
+    // Read again, since another release may have ended just before the claim.
+    const held = quarantine.get(id);
+    const bytes = readFileSync(held.file);
+    labelMessages(store, [readMessage(bytes)], 'ham', { source: SOURCE, user });
+    const result = await deliver(
+      via,
+      held.envelope,
+      withVerdict([bytes], headerValue({ band: 'Ham', spamicity: 0 })),
+    );
+    const waiting = result.refused.map(({ recipient }) => recipient);
+    if (waiting.length === 0) quarantine.remove(held);
+    else if (result.accepted.length > 0) await quarantine.keepFor(held, waiting);
+    return result;
+  } finally {
+    unclaim();
+  }
+}
+
+/** Trains the messages as spam, and removes them. */
+export function confirm(store: Store, quarantine: Quarantine, messages: Held[], user: string): void {
+  for (let start = 0; start < messages.length; start += CONFIRM_BATCH) {
+    const batch = messages.slice(start, start + CONFIRM_BATCH);
+    labelMessages(store, batch.map(readHeld), 'spam', { source: SOURCE, user });
+    for (const held of batch) quarantine.remove(held);
+  }
+}
