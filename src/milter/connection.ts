@@ -51,6 +51,11 @@ export class Connection implements SessionEvents {
     this.#proceed();
   }
 
+  /** Gives up on a message that is still arriving. One that is being decided gets its reply. */
+  cutOff(): void {
+    if (!this.#deciding) this.#drop('its message did not arrive within milter.shutdown_seconds');
+  }
+
   reply(bytes: Buffer): void {
     this.#socket.write(bytes);
   }

@@ -1,11 +1,12 @@
 // The milter's listener. It fails at start-up, with a UserError, or not at all.
 import { execFile } from 'node:child_process';
 import { chmod } from 'node:fs/promises';
-import { createServer } from 'node:net';
+import { createServer, type Socket } from 'node:net';
 import { promisify } from 'node:util';
 import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
 import type { ListenerContext, Service } from '../filter/service.ts';
+import { memberOf, plainAddress } from '../net/ip.ts';
 import { listen } from '../net/listen.ts';
 import { Connection } from './connection.ts';
 
@@ -30,10 +31,18 @@ export async function startMilter({ config, filter, log }: ListenerContext): Pro
   const transport = 'path' in address ? 'unix' : 'tcp';
   const connections = new Set<Connection>();
   let settings = config.milter;
+  let isPeer = memberOf(settings.peers);
+
+  function objection(socket: Socket): string | undefined {
+    if (connections.size >= settings.max_connections) return 'milter.max_connections is reached';
+    if (transport === 'unix' || isPeer(plainAddress(socket.remoteAddress ?? '0.0.0.0'))) return undefined;
+    return 'it is not in milter.peers';
+  }
 
   const server = createServer({ noDelay: true }, (socket) => {
-    if (connections.size >= settings.max_connections) {
-      log.warn({ reason: 'milter.max_connections is reached' }, 'refused a milter connection');
+    const reason = objection(socket);
+    if (reason) {
+      log.warn({ peer: socket.remoteAddress, reason }, 'refused a milter connection');
       socket.destroy();
       return;
     }
@@ -55,11 +64,16 @@ export async function startMilter({ config, filter, log }: ListenerContext): Pro
   return {
     prepare: (next) => () => {
       settings = next.milter;
+      isPeer = memberOf(settings.peers);
     },
     async close() {
       server.close();
       for (const connection of connections) connection.drain();
+      const deadline = setTimeout(() => {
+        for (const connection of connections) connection.cutOff();
+      }, settings.shutdown_seconds * 1000);
       await Promise.all([...connections].map((connection) => connection.finished));
+      clearTimeout(deadline);
     },
   };
 }

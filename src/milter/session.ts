@@ -2,12 +2,13 @@
 // message comes out as it was on the wire, with CRLF line ends. A frame that is out of place or past a
 // limit throws a ProtocolError.
 import { type Decision, type Envelope, Refusal } from '../filter/intake.ts';
+import { isVerdictField } from '../message/verdict-header.ts';
+import { keywordOf, LASTING_PARAMETERS } from '../smtp/commands.ts';
 import { encodeFrame, type Frame, stringsOf } from './frames.ts';
 import { LOGIN_MACRO, negotiate, QUEUE_ID_MACRO, type Transport } from './negotiation.ts';
 import { Command, Option, ProtocolError, Reply } from './protocol.ts';
 
 const VERDICT_NAME = 'X-Bogosity';
-const VERDICT_PATTERN = /^x-bogosity[ \t]*$/i;
 
 /** Postfix reads the whole header again for each field that it deletes. Real mail has one a hop at most. */
 const MAX_FORGED_VERDICTS = 100;
@@ -197,7 +198,7 @@ export class Session {
     const envelope: Envelope = {
       from: withoutBrackets(sender),
       to: [],
-      parameters: parameters.filter((parameter) => /^(BODY=|SMTPUTF8$)/i.test(parameter)),
+      parameters: parameters.filter((parameter) => LASTING_PARAMETERS.has(keywordOf(parameter))),
       client: this.#client,
       helo: this.#helo,
       login: macroValue(this.#mailMacros, LOGIN_MACRO),
@@ -234,7 +235,7 @@ export class Session {
     const nameEnd = text.indexOf('\0');
     if (nameEnd < 0 || nameEnd === text.length - 1) throw new ProtocolError('a header field has no value');
     const name = text.slice(0, nameEnd);
-    if (VERDICT_PATTERN.test(name) && ++transaction.forgedVerdicts > MAX_FORGED_VERDICTS) {
+    if (isVerdictField(name) && ++transaction.forgedVerdicts > MAX_FORGED_VERDICTS) {
       throw new ProtocolError(`a message has more than ${MAX_FORGED_VERDICTS} ${VERDICT_NAME} fields`);
     }
     // The MTA folds with a bare LF and, unless asked, drops one space after the colon.

@@ -1,5 +1,68 @@
 import type { Command } from 'commander';
+import type { Finding } from '../../check/finding.ts';
+import { inspect } from '../../check/inspect.ts';
+import { Postconf } from '../../check/postconf.ts';
+import { Wiring } from '../../check/wiring.ts';
+import { configOf } from '../arguments.ts';
+import { counted, print } from '../output.ts';
+
+interface Flags {
+  postfix?: string;
+  probe?: string;
+}
+
+function printFindings(findings: Finding[]): void {
+  const dangers = findings.filter(({ severity }) => severity === 'danger');
+  const warnings = findings.filter(({ severity }) => severity === 'warning');
+  for (const { severity, title, detail, mend } of [...dangers, ...warnings]) {
+    print(`${severity}: ${title}`);
+    print(`  ${detail}`);
+    for (const line of mend) print(`    ${line}`);
+    print();
+  }
+  if (findings.length === 0) print('No faults found.');
+  else
+    print(
+      `${counted(dangers.length, 'danger')}, ${counted(warnings.length, 'warning')}. After a change: postfix reload`,
+    );
+  if (dangers.length > 0) process.exitCode = 1;
+}
+
+async function check(flags: Flags, command: Command): Promise<void> {
+  const config = await configOf(command);
+  const wiring = new Wiring(new Postconf(flags.postfix), config);
+  const postfixFolder = wiring.postfix.value('config_directory');
+  print(`Checking the Postfix of ${postfixFolder} against ${config.file ?? "bogogate's defaults"}.`);
+  print();
+
+  const findings = inspect(wiring);
+  if (flags.probe !== undefined) {
+    const { probe } = await import('../../check/probe.ts');
+    const { reply, findings: failures } = await probe(wiring, flags.probe);
+    findings.push(...failures);
+    if (reply) {
+      print(`The probe was accepted: ${reply}`);
+      print(`It should reach ${flags.probe} with an X-Bogosity header, unless its band is quarantined.`);
+      print();
+    }
+  }
+  printFindings(findings);
+}
 
 export function define(program: Command): void {
-  program.command('check');
+  program
+    .command('check')
+    .description('check how Postfix and the filter are wired, and say how to mend it')
+    .option('--postfix <dir>', "the folder with Postfix's main.cf and master.cf (default: Postfix's own)")
+    .option('--probe <recipient>', 'also send a message to this address through the filter')
+    .addHelpText(
+      'after',
+      `
+Examples:
+  bogogate check
+  bogogate check --probe postmaster@example.org
+
+It changes nothing. It exits with 1 if it finds a danger, and with 0 for warnings alone.`,
+    )
+    .action(check);
 }

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import { address, flag, section, setting, text, unset, whole } from '../setting.ts';
+import { address, flag, list, section, setting, text, unset, whole } from '../setting.ts';
+import { network, seconds } from './smtp.ts';
 
 const MODE = 'an octal mode in quotes, such as "0660"';
 
@@ -15,10 +16,12 @@ export const milter = section(
       '0660',
       'The mode of a Unix socket. Postfix needs to write to it.',
     ),
+    peers: setting(list(network), ['127.0.0.0/8', '::1'], 'The hosts that may connect over TCP.'),
     filter_authenticated: setting(flag, false, 'Score and queue mail from users who logged in, too.'),
     max_connections: setting(whole(1), 2000, 'How many connections may be open at once.'),
+    shutdown_seconds: setting(seconds, 30, 'How long a message has to arrive when the daemon stops.'),
     idle_seconds: setting(
-      whole(1),
+      seconds,
       7200,
       'Close a connection that is silent for this long. Postfix is silent while a slow client sends its message.',
     ),

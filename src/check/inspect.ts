@@ -1,0 +1,40 @@
+// Holds Postfix's settings against ours. It reads, and changes nothing.
+import type { Finding } from './finding.ts';
+import { exposedReturn, hiddenClient, openRelay, outgoingMail } from './rules/exposure.ts';
+import {
+  loop,
+  missingNextHop,
+  missingTransport,
+  noRelease,
+  portTaken,
+  unattached,
+  unreachableSocket,
+  wrongPlacement,
+} from './rules/route.ts';
+import { blindMilters, displacedFilters, forgeryWhileDown, verdictRules } from './rules/verdict.ts';
+import type { Wiring } from './wiring.ts';
+
+const RULES = [
+  unattached,
+  portTaken,
+  wrongPlacement,
+  missingTransport,
+  missingNextHop,
+  unreachableSocket,
+  loop,
+  noRelease,
+  hiddenClient,
+  openRelay,
+  exposedReturn,
+  outgoingMail,
+  forgeryWhileDown,
+  verdictRules,
+  blindMilters,
+  displacedFilters,
+];
+
+export function inspect(wiring: Wiring): Finding[] {
+  const findings = RULES.flatMap((rule) => rule(wiring));
+  // One table or service can be met on several paths.
+  return [...new Map(findings.map((finding) => [finding.detail, finding])).values()];
+}

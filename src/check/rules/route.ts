@@ -1,0 +1,182 @@
+// Whether incoming mail reaches the filter, gets back out of it, and can be released.
+import { resolve } from 'node:path';
+import { type Address, formatAddress } from '../../net/address.ts';
+import { isWildcard, reaches, socketPathOf } from '../endpoints.ts';
+import { danger, type Finding, warning } from '../finding.ts';
+import type { MasterService } from '../postconf.ts';
+import type { Listener, Wiring } from '../wiring.ts';
+
+const PROXY_HOOKS = { proxy_filter: 'smtpd_proxy_filter', content_filter: 'content_filter' } as const;
+
+function sharePort(one: Address, other: Address): boolean {
+  if ('path' in one || 'path' in other) return formatAddress(one) === formatAddress(other);
+  return one.port === other.port && reaches(other.host, one.host);
+}
+
+export function unattached(wiring: Wiring): Finding[] {
+  const { milter, smtp } = wiring.config;
+  if (!milter.listen && !smtp.listen) {
+    const detail = 'Neither milter.listen nor smtp.listen is set, so there is nothing for Postfix to call.';
+    const mend = ['# In /etc/bogogate/bogogate.toml:', '#   [milter]', '#   listen = "127.0.0.1:8895"'];
+    return [danger('bogogate has no listener', detail, ...mend)];
+  }
+  if (wiring.inFront || wiring.filtered.length > 0) return [];
+  const ours = milter.listen ?? (smtp.listen as Address);
+  const placement = milter.listen ? 'milter' : smtp.placement;
+  return [
+    danger(
+      'No mail reaches the filter',
+      `No SMTP service of Postfix hands mail to ${formatAddress(ours)}.`,
+      ...wiring.installSnippet(placement),
+      "# The snippet opens with the addresses that it expects in bogogate's configuration.",
+    ),
+  ];
+}
+
+export function portTaken(wiring: Wiring): Finding[] {
+  return [wiring.config.smtp.listen, wiring.config.milter.listen].flatMap((ours) => {
+    if (!ours || 'path' in ours) return [];
+    const rival = isWildcard(ours.host)
+      ? wiring.listeners.find(({ port }) => port === ours.port)
+      : wiring.listenerAt(ours);
+    if (!rival) return [];
+    const detail = `${rival.inet.id} listens on the port of ${formatAddress(ours)}, and only one of the two can.`;
+    return [danger('Postfix holds our port', detail, wiring.postfix.command('-M#', rival.inet.id))];
+  });
+}
+
+export function wrongPlacement(wiring: Wiring): Finding[] {
+  return Object.entries(PROXY_HOOKS).flatMap(([placement, hook]) => {
+    const caller = wiring.filtered.find(({ smtpd }) => wiring.hooks(smtpd).includes(hook));
+    if (!caller || wiring.config.smtp.placement === placement) return [];
+    return danger(
+      'The placement does not match Postfix',
+      `${caller.smtpd.id} calls bogogate as its ${hook}, but smtp.placement is "${wiring.config.smtp.placement}". ` +
+        'The placement decides who may connect, and whether a refusal would make a bounce.',
+      `# In bogogate's configuration, under [smtp]: placement = "${placement}"`,
+    );
+  });
+}
+
+function transportOf(wiring: Wiring, smtpd: MasterService): MasterService | undefined {
+  return wiring.postfix.named(wiring.postfix.value('content_filter', smtpd).split(':')[0], 'unix');
+}
+
+export function missingTransport(wiring: Wiring): Finding[] {
+  return wiring.filtered.flatMap(({ smtpd }) => {
+    if (!wiring.hooks(smtpd).includes('content_filter') || transportOf(wiring, smtpd)) return [];
+    const detail = `The content_filter of ${smtpd.id} names a transport that master.cf lacks, so mail stays in the queue.`;
+    return danger('No transport to the filter', detail, ...wiring.installSnippet('content_filter'));
+  });
+}
+
+export function missingNextHop(wiring: Wiring): Finding[] {
+  const { listen, upstream, placement } = wiring.config.smtp;
+  if (!listen || wiring.upstream || (upstream && sharePort(listen, upstream))) return [];
+  if (!upstream) {
+    return [
+      danger(
+        'No next hop',
+        'smtp.upstream is not set.',
+        `# config/postfix/${placement}.cf opens with its value.`,
+      ),
+    ];
+  }
+  const seen = `No SMTP service of this Postfix listens on ${formatAddress(upstream)} (smtp.upstream)`;
+  if (!wiring.isLocal(upstream)) return [warning('The next hop is not checked', `${seen}.`)];
+  return [danger('No next hop', `${seen}, so all mail is deferred.`, ...wiring.installSnippet(placement))];
+}
+
+export function loop(wiring: Wiring): Finding[] {
+  const { listen, upstream } = wiring.config.smtp;
+  if (listen && upstream && sharePort(listen, upstream)) {
+    const mend = "# Set smtp.upstream to the Postfix listener that this placement's snippet names.";
+    return [danger('A filter loop', "smtp.upstream is the proxy's own address.", mend)];
+  }
+  const smtpd = wiring.upstream?.smtpd;
+  const hooks = smtpd ? wiring.hooks(smtpd) : [];
+  if (!smtpd || hooks.length === 0) return [];
+  const detail = `${smtpd.id} takes filtered mail, and its ${hooks.join(' and ')} sends it to bogogate again.`;
+  return [danger('A filter loop', detail, ...hooks.map((hook) => wiring.unhook(smtpd, hook)))];
+}
+
+/** Settings that keep our plain SMTP client from delivering to a listener, each with its mend. */
+function obstacles(wiring: Wiring, { smtpd }: Listener): [name: string, mended: string][] {
+  const value = (name: string): string => wiring.postfix.value(name, smtpd);
+  const found: [string, string][] = [];
+  if (value('smtpd_tls_security_level') === 'encrypt') found.push(['smtpd_tls_security_level', 'none']);
+  if (value('smtpd_tls_wrappermode') === 'yes') found.push(['smtpd_tls_wrappermode', 'no']);
+  if (value('smtpd_upstream_proxy_protocol')) found.push(['smtpd_upstream_proxy_protocol', '']);
+  return found;
+}
+
+export function noRelease(wiring: Wiring): Finding[] {
+  const { actions, quarantine, milter, smtp } = wiring.config;
+  const report = actions.spam === 'quarantine' || actions.unsure === 'quarantine' ? danger : warning;
+  const title = 'No way to release held mail';
+  const address = quarantine.release;
+  if (!address)
+    return [
+      report(title, 'quarantine.release is not set.', '# Under [quarantine]: release = "127.0.0.1:10026"'),
+    ];
+
+  const place = `${formatAddress(address)} (quarantine.release)`;
+  if (!wiring.release) {
+    if (smtp.listen && sharePort(smtp.listen, address)) {
+      const mend = '# Under [quarantine]: release = "127.0.0.1:10026"';
+      return [report(title, `${place} is the proxy itself, so released mail would be caught again.`, mend)];
+    }
+    const seen = `No SMTP service of this Postfix listens on ${place}.`;
+    if (!wiring.isLocal(address)) return [warning('The way to release is not checked', seen)];
+    return [report(title, seen, ...wiring.installSnippet(milter.listen ? 'milter' : smtp.placement))];
+  }
+
+  const { smtpd } = wiring.release;
+  // Where it is the next hop too, a hook is a loop, and is reported as one.
+  const hooks = wiring.release === wiring.upstream ? [] : wiring.hooks(smtpd);
+  const blocked = obstacles(wiring, wiring.release);
+  if (hooks.length + blocked.length === 0) return [];
+  const names = [...hooks, ...blocked.map(([name]) => name)].join(' and ');
+  return [
+    (wiring.release === wiring.upstream ? danger : report)(
+      title,
+      `Mail sent to ${place} is ${hooks.length > 0 ? 'filtered again' : 'turned away'}, because of ${names}.`,
+      ...hooks.map((hook) => wiring.unhook(smtpd, hook)),
+      ...blocked.map(([name, mended]) => wiring.postfix.setting(smtpd, name, mended)),
+    ),
+  ];
+}
+
+export function unreachableSocket(wiring: Wiring): Finding[] {
+  const { postfix, config } = wiring;
+  const queue = postfix.value('queue_directory');
+  return wiring.filtered.flatMap(({ smtpd }) =>
+    wiring.hooks(smtpd).flatMap((hook) => {
+      const isMilter = hook === 'smtpd_milters';
+      const ours = isMilter ? config.milter.listen : config.smtp.listen;
+      const endpoint = wiring.endpoint(smtpd, hook);
+      const written = socketPathOf(endpoint);
+      if (!ours || !('path' in ours) || written === undefined || hook === 'content_filter') return [];
+      // Postfix's daemons work in the queue folder, which is also the root of their chroot.
+      const sought = resolve(queue, smtpd.chrooted ? `./${written}` : written);
+      if (sought === resolve(ours.path)) return [];
+
+      const inside = resolve(ours.path).startsWith(`${queue}/`);
+      const relative = inside
+        ? resolve(ours.path).slice(queue.length + 1)
+        : `bogogate/${isMilter ? 'milter' : 'smtp'}.sock`;
+      const move = [
+        `install -d -o bogogate -g postfix -m 2750 ${queue}/bogogate`,
+        `# Under [${isMilter ? 'milter' : 'smtp'}]: listen = "${queue}/${relative}", and restart bogogate.`,
+      ];
+      return danger(
+        smtpd.chrooted && !inside
+          ? "The socket is outside Postfix's chroot"
+          : 'Postfix looks for the socket elsewhere',
+        `bogogate listens on ${ours.path}, but ${smtpd.id} looks for ${sought}.`,
+        ...(inside ? [] : move),
+        postfix.setting(smtpd, hook, postfix.value(hook, smtpd).replace(endpoint, `unix:${relative}`)),
+      );
+    }),
+  );
+}

@@ -1,0 +1,146 @@
+// Whether the verdict that a user sees is ours, and whether the site's other filters still do their work.
+import { pointsAt } from '../endpoints.ts';
+import { danger, type Finding, warning } from '../finding.ts';
+import type { MasterService } from '../postconf.ts';
+import { destinationOf, type Wiring } from '../wiring.ts';
+
+const SAMPLES = ['Ham', 'Unsure', 'Spam'].map((band) => {
+  return `X-Bogosity: ${band}, tests=bogofilter, spamicity=0.500000, version=bogogate-1.0.0`;
+});
+
+/** The actions of header_checks(5) that take a field away. */
+const STRIPS = /^(IGNORE|STRIP|REPLACE)\b/i;
+
+/** A list of header tables that mail passes, and the service whose parameter it is. */
+interface HeaderRules {
+  parameter: string;
+  service: MasterService | undefined;
+}
+
+function cleanupOf(wiring: Wiring, smtpd: MasterService): MasterService | undefined {
+  return wiring.postfix.named(wiring.postfix.value('cleanup_service_name', smtpd), 'unix');
+}
+
+function rulesOnArrival(wiring: Wiring, smtpd: MasterService): HeaderRules[] {
+  if (wiring.skips(smtpd, 'no_header_body_checks')) return [];
+  return [{ parameter: 'header_checks', service: cleanupOf(wiring, smtpd) }];
+}
+
+/** The first table with a rule for a field, and its action, which is undefined if the table cannot be read. */
+function ruling(
+  wiring: Wiring,
+  rules: HeaderRules,
+  field: string,
+): [table: string, action: string | undefined] {
+  for (const table of wiring.postfix.list(rules.parameter, rules.service)) {
+    const action = wiring.postfix.lookUp(table, field);
+    if (action !== '') return [table, action];
+  }
+  return ['', ''];
+}
+
+export function forgeryWhileDown(wiring: Wiring): Finding[] {
+  return wiring.filtered.flatMap(({ smtpd }) => {
+    const milters = wiring.milters(smtpd);
+    const ours = milters.find((milter) => wiring.isOurs(milter));
+    if (!ours) return [];
+    const action = (ours.defaultAction ?? wiring.postfix.value('milter_default_action', smtpd)).toLowerCase();
+    const items = milters.map((milter) =>
+      milter === ours ? `{${ours.endpoint},default_action=tempfail}` : milter.item,
+    );
+    const mend = wiring.postfix.setting(smtpd, 'smtpd_milters', items.join(','));
+    const seen = `The milter's default action on ${smtpd.id} is ${action}`;
+    if (action === 'reject') {
+      return danger('Good mail is refused while the milter is down', `${seen}, which is final.`, mend);
+    }
+    const stripped = (rules: HeaderRules): boolean => STRIPS.test(ruling(wiring, rules, SAMPLES[0])[1] ?? '');
+    if (action !== 'accept' || rulesOnArrival(wiring, smtpd).some(stripped)) return [];
+    const detail = `${seen}, and no header rule removes X-Bogosity, so a sender's own "Ham" would be delivered.`;
+    return danger('Forged verdicts get in while the milter is down', detail, mend);
+  });
+}
+
+/** The header tables that see our verdict on its way to the mailbox. */
+function rulesAfterUs(wiring: Wiring): HeaderRules[] {
+  const onward = [wiring.upstream, wiring.release].flatMap((listener) => {
+    return listener ? rulesOnArrival(wiring, listener.smtpd) : [];
+  });
+  const afterMilter = wiring.filtered
+    .filter(({ smtpd }) => wiring.hooks(smtpd).includes('smtpd_milters'))
+    .map(({ smtpd }) => ({ parameter: 'milter_header_checks', service: cleanupOf(wiring, smtpd) }));
+  return [...onward, ...afterMilter, { parameter: 'lmtp_header_checks', service: undefined }];
+}
+
+export function verdictRules(wiring: Wiring): Finding[] {
+  const afterQueue = wiring.config.smtp.listen && wiring.config.smtp.placement === 'content_filter';
+  return rulesAfterUs(wiring).flatMap((rules) =>
+    SAMPLES.flatMap((field) => {
+      const [table, action] = ruling(wiring, rules, field);
+      const place = `${table} (${rules.parameter})`;
+      const mend = `# Remove the rule for X-Bogosity from ${table}.`;
+      if (action === undefined) {
+        return warning(
+          'A header table is not checked',
+          `postmap cannot read ${place}.`,
+          '# Run this check as root.',
+        );
+      }
+      if (STRIPS.test(action)) {
+        const detail = `${place} removes X-Bogosity after bogogate has added it. bogogate removes forged ones itself.`;
+        return danger('A header rule strips our verdict', detail, mend);
+      }
+      if (!afterQueue || !/^REJECT\b/i.test(action)) return [];
+      const detail = `${place} rejects on our verdict after the queue, which bounces to a sender that may be forged.`;
+      return danger('A header rule makes bounces', detail, mend);
+    }),
+  );
+}
+
+export function blindMilters(wiring: Wiring): Finding[] {
+  const later = wiring.upstream ? wiring.milters(wiring.upstream.smtpd).map(({ endpoint }) => endpoint) : [];
+  return wiring.filtered.flatMap(({ smtpd }) => {
+    if (!wiring.postfix.value('smtpd_proxy_filter', smtpd)) return [];
+    const blind = wiring.milters(smtpd).filter(({ endpoint }) => !later.includes(endpoint));
+    if (blind.length === 0) return [];
+    const placement = wiring.hooks(smtpd).includes('smtpd_proxy_filter') ? 'content_filter' : undefined;
+    return danger(
+      'Milters no longer see the message',
+      `With smtpd_proxy_filter on ${smtpd.id}, ${blind.map(({ endpoint }) => endpoint).join(' and ')} ` +
+        'gets the envelope alone, and can check no signature and no content.',
+      ...(placement
+        ? [
+            `# Move bogogate behind the queue. Under [smtp]: placement = "${placement}"`,
+            ...wiring.installSnippet(placement),
+          ]
+        : [wiring.postfix.setting(smtpd, 'smtpd_proxy_filter', '')]),
+    );
+  });
+}
+
+/** A `-o` option replaces the value of main.cf, and so can switch another filter off unnoticed. */
+export function displacedFilters(wiring: Wiring): Finding[] {
+  const { postfix } = wiring;
+  const title = 'Incoming mail skips another filter';
+  return wiring.filtered.flatMap(({ smtpd }) => {
+    const findings: Finding[] = [];
+    const own = wiring.milters(smtpd);
+    const dropped = wiring
+      .milters()
+      .filter(({ endpoint }) => !own.some((milter) => milter.endpoint === endpoint));
+    if (wiring.hooks(smtpd).includes('smtpd_milters') && dropped.length > 0) {
+      const names = dropped.map(({ endpoint }) => endpoint).join(' and ');
+      const all = [...dropped, ...own].map(({ item }) => item).join(',');
+      const detail = `main.cf names the milter ${names}, but the smtpd_milters of ${smtpd.id} leaves it out.`;
+      findings.push(warning(title, detail, postfix.setting(smtpd, 'smtpd_milters', all)));
+    }
+
+    const next = wiring.upstream?.smtpd;
+    const other = postfix.value('content_filter');
+    const isOurs = pointsAt(destinationOf(other), wiring.config.smtp.listen);
+    if (next && other && !isOurs && postfix.value('content_filter', next) !== other) {
+      const detail = `main.cf names the content_filter ${other}, but mail that bogogate passes to ${next.id} does not go there.`;
+      findings.push(warning(title, detail, postfix.setting(next, 'content_filter', other)));
+    }
+    return findings;
+  });
+}

@@ -1,0 +1,152 @@
+// How Postfix and bogogate are joined: which of Postfix's services hand mail to us, and which we hand it to.
+import { fileURLToPath } from 'node:url';
+import type { Config } from '../config/schema.ts';
+import type { Address } from '../net/address.ts';
+import { isLoopback, parseEndpoint, pointsAt, reaches } from './endpoints.ts';
+import { itemsOf, type MasterService, type Postconf, shellWord } from './postconf.ts';
+
+/** The parameters by which Postfix hands mail to a filter. */
+export type Hook = 'smtpd_milters' | 'non_smtpd_milters' | 'smtpd_proxy_filter' | 'content_filter';
+
+/** A port on which Postfix speaks SMTP. */
+export interface Listener {
+  /** The service whose settings count. Behind postscreen, that is the `pass` service. */
+  smtpd: MasterService;
+  /** The service that holds the port. */
+  inet: MasterService;
+  hosts: string[];
+  port: number;
+}
+
+/** One item of a list of milters. */
+export interface Milter {
+  item: string;
+  endpoint: string;
+  defaultAction: string | undefined;
+}
+
+function parseMilter(item: string): Milter {
+  const inner = item.replace(/^\{|\}$/g, '');
+  return {
+    item,
+    endpoint: itemsOf(inner)[0] ?? '',
+    defaultAction: /default_action\s*=\s*(\w+)/.exec(inner)?.[1],
+  };
+}
+
+/** A content filter is `transport:destination`. */
+export function destinationOf(contentFilter: string): string {
+  return contentFilter.replace(/^[^:]*:?/, '');
+}
+
+function listenersOf(postfix: Postconf): Listener[] {
+  const interfaces = postfix.list('inet_interfaces').flatMap((item) => {
+    return item === 'loopback-only' ? ['127.0.0.1', '::1'] : [item.replace(/[[\]]/g, '')];
+  });
+  return postfix.services.flatMap((inet) => {
+    const screened = inet.program === 'postscreen';
+    const smtpd = screened ? postfix.named(postfix.value('smtpd_service_name', inet), 'pass') : inet;
+    if (inet.type !== 'inet' || smtpd?.program !== 'smtpd') return [];
+    const { host, port } = parseEndpoint(inet.name);
+    return [{ smtpd, inet, hosts: host ? [host] : interfaces, port }];
+  });
+}
+
+export class Wiring {
+  readonly postfix: Postconf;
+  readonly config: Config;
+  readonly listeners: Listener[];
+  /** Where the proxy passes mail on, and where held mail is released. */
+  readonly upstream: Listener | undefined;
+  readonly release: Listener | undefined;
+  /** The listeners that hand mail to us, other than those two. */
+  readonly filtered: Listener[];
+
+  constructor(postfix: Postconf, config: Config) {
+    this.postfix = postfix;
+    this.config = config;
+    this.listeners = listenersOf(postfix);
+    this.upstream = config.smtp.listen && this.listenerAt(config.smtp.upstream);
+    this.release = this.listenerAt(config.quarantine.release);
+    this.filtered = this.listeners.filter((listener) => {
+      return listener !== this.upstream && listener !== this.release && this.hooks(listener.smtpd).length > 0;
+    });
+  }
+
+  get inFront(): boolean {
+    return this.config.smtp.listen !== undefined && this.config.smtp.placement === 'front';
+  }
+
+  /** The listeners that take mail back from us, and so trust their client. */
+  get returns(): Listener[] {
+    const both = new Set([this.inFront ? undefined : this.upstream, this.release]);
+    return [...both].filter((listener) => listener !== undefined);
+  }
+
+  listenerAt(address: Address | undefined): Listener | undefined {
+    if (!address || 'path' in address) return undefined;
+    return this.listeners.find(({ hosts, port }) => {
+      return port === address.port && hosts.some((host) => reaches(address.host, host));
+    });
+  }
+
+  /** Whether we could expect to find that address among this Postfix's listeners. */
+  isLocal(address: Address): boolean {
+    return 'host' in address && isLoopback(address.host);
+  }
+
+  skips(service: MasterService, option: string): boolean {
+    return this.postfix.list('receive_override_options', service).includes(option);
+  }
+
+  /** The milters that a service runs, or that main.cf names. */
+  milters(service?: MasterService): Milter[] {
+    if (service && this.skips(service, 'no_milters')) return [];
+    const name = !service || service.program === 'smtpd' ? 'smtpd_milters' : 'non_smtpd_milters';
+    return this.postfix.list(name, service).map(parseMilter);
+  }
+
+  isOurs(milter: Milter): boolean {
+    return pointsAt(milter.endpoint, this.config.milter.listen);
+  }
+
+  /** Where a hook of a service leads, as Postfix writes it. */
+  endpoint(service: MasterService, hook: Hook): string {
+    if (hook === 'smtpd_proxy_filter') return this.postfix.value(hook, service);
+    if (hook === 'content_filter') return destinationOf(this.postfix.value(hook, service));
+    return this.milters(service).find((milter) => this.isOurs(milter))?.endpoint ?? '';
+  }
+
+  /** The ways in which a service hands mail to us. */
+  hooks(service: MasterService): Hook[] {
+    const smtpd = service.program === 'smtpd';
+    const toProxy: Hook[] = smtpd ? ['smtpd_proxy_filter', 'content_filter'] : ['content_filter'];
+    const hooks = toProxy.filter((hook) => pointsAt(this.endpoint(service, hook), this.config.smtp.listen));
+    const milterHook = smtpd ? 'smtpd_milters' : 'non_smtpd_milters';
+    return this.endpoint(service, milterHook) ? [...hooks, milterHook] : hooks;
+  }
+
+  /** The command that takes us off a hook of a service, and leaves its other milters. */
+  unhook(service: MasterService, hook: Hook): string {
+    const others = hook.endsWith('milters')
+      ? this.milters(service).filter((milter) => !this.isOurs(milter))
+      : [];
+    const value = others.map((milter) => milter.item).join(', ');
+    if (hook === 'non_smtpd_milters') return this.postfix.command('-e', `${hook}=${value}`);
+    return this.postfix.setting(service, hook, value);
+  }
+
+  /** The lines that put the shipped snippet for a placement into master.cf. */
+  installSnippet(placement: string): string[] {
+    // The bundle lies in dist/, beside config/.
+    const snippet = fileURLToPath(new URL(`../config/postfix/${placement}.cf`, import.meta.url));
+    const master = `${this.postfix.value('config_directory')}/master.cf`;
+    const replaced = this.postfix.services.filter(({ name, type }) => {
+      return type === 'inet' ? /^(smtp|25|127\.0\.0\.1:1002[67])$/.test(name) : name.startsWith('bogogate');
+    });
+    return [
+      ...(replaced.length > 0 ? [this.postfix.command('-M#', ...replaced.map(({ id }) => id))] : []),
+      `cat ${shellWord(snippet)} >> ${shellWord(master)}`,
+    ];
+  }
+}
