@@ -169,7 +169,8 @@ export class Connection extends SMTPConnection {
     }
     this.#reply(answer);
     if (this.#stopping) this.stop(this.#stopping);
-    next();
+    // A long pipeline of commands that need no next hop must not keep other clients waiting.
+    setImmediate(next);
   }
 
   /** The library would add a second enhanced code, and say nothing to a client that has closed its side. */
