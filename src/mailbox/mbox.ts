@@ -93,6 +93,7 @@ export class MboxSplitter {
       pieces.push({ bytes: bytes.subarray(0, decided) });
       this.head ??= bytes.subarray(0, HEAD);
       this.passed += decided;
+      this.needed -= decided;
       bytes = bytes.subarray(decided);
     }
     this.chunks = [bytes];

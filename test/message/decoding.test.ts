@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { fieldValue } from '../../src/message/example.ts';
-import { base64, bytes, partsOf, read, textOf } from './mail.ts';
+import { base64, bytes, jumble, partsOf, read, textOf } from './mail.ts';
 
 const fromHex = (hex) => Buffer.from(hex, 'hex').toString('latin1');
 const subjectOf = (header) => fieldValue(read(`${header}\n\n`).example, 'subject');
@@ -41,6 +41,31 @@ test('HTML that names its charset only in a meta tag is decoded', () => {
 
 test('a character split between two encoded words is whole', () => {
   expect(subjectOf('Subject: =?utf-8?Q?caf=C3?=\n =?utf-8?Q?=A9_noir?= x')).toBe('café noir x');
+});
+
+test('malformed encoded words leave the rest of the field', () => {
+  const fragments = [
+    '=?',
+    '?=',
+    '?Q?',
+    '?b?',
+    'utf-16',
+    'iso-2022-kr',
+    'gbk',
+    '*',
+    '=F',
+    'w6',
+    '=',
+    ' ',
+    '\xff',
+    '\0',
+  ];
+  fc.assert(
+    fc.property(jumble(fragments, 12), (words) => {
+      expect(subjectOf(`Subject: start ${words} end`)).toMatch(/^start .* end$/s);
+    }),
+    { numRuns: 3000 },
+  );
 });
 
 test('a field that ends in the byte 0xA0 keeps its last character', () => {

@@ -54,9 +54,12 @@ async function shortfalls(paths) {
 
 test('on the SpamAssassin corpus it finds every subject, file name and word that mailparser does', async () => {
   const found = await shortfalls(spamAssassinCorpus().map(({ path }) => path));
-  console.log(found);
   expect([found.subject, found.name, found.text]).toEqual([undefined, undefined, undefined]);
-  expect(Object.values(found).flat().length).toBeLessThan(30);
+  expect(Object.fromEntries(Object.entries(found).map(([excuse, files]) => [excuse, files.length]))).toEqual({
+    'past the cap': 7,
+    'attached header': 2,
+    'mailparser cannot decode': 6,
+  });
 });
 
 describeWithData("other parsers' test messages", (data) => {
@@ -67,16 +70,18 @@ describeWithData("other parsers' test messages", (data) => {
 
   test('give what mailparser finds', async () => {
     const found = await shortfalls(paths);
-    console.log(found);
-    expect([found.name, found.text]).toEqual([undefined, undefined]);
+    expect(found.text).toBeUndefined();
+    // These names hold a byte that their charset lacks, which mailparser passes on as a control character.
+    expect(found.name.sort()).toEqual(['attachment_with_encoded_name.eml', 'raw_email8.eml']);
     // A line that is no field comes before these subjects, and ends the header as it does in Postfix.
     expect(found.subject.sort()).toEqual(['example13.eml', 'raw_email_incorrect_header.eml']);
   });
 
+  // Stalwart gives a part whose base64 is damaged as it stands, even an image. We decode what can be.
   const textsOf = (message) =>
-    message.parts.flatMap(({ body }) =>
-      body.Message ? textsOf(body.Message) : (body.Text ?? body.Html ?? []),
-    );
+    message.parts
+      .filter((part) => !part.is_encoding_problem)
+      .flatMap(({ body }) => (body.Message ? textsOf(body.Message) : (body.Text ?? body.Html ?? [])));
 
   test.each(paths.filter((path) => path.includes('stalwart')).map((path) => path.slice(folder.length + 1)))(
     '%s gives the subject and text that Stalwart expects',
