@@ -4,6 +4,7 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { createSecureContext } from 'node:tls';
+import { pathInConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
 import type { Address } from '../net/address.ts';
@@ -31,7 +32,10 @@ function checked<T>(problem: string, step: () => T): T {
   }
 }
 
-function loadTls({ tls_certificate: certFile, tls_key: keyFile }: Settings): Site['tls'] {
+function loadTls(config: Config): Site['tls'] {
+  const { tls_certificate, tls_key } = config.smtp;
+  const certFile = tls_certificate && pathInConfig(config, tls_certificate);
+  const keyFile = tls_key && pathInConfig(config, tls_key);
   if (certFile === undefined) {
     if (keyFile === undefined) return undefined;
     throw new UserError('smtp.tls_key is set without smtp.tls_certificate: set both, or neither');
@@ -50,7 +54,8 @@ function loadTls({ tls_certificate: certFile, tls_key: keyFile }: Settings): Sit
   return { cert, key };
 }
 
-export function siteOf({ smtp }: Config): Site {
+export function siteOf(config: Config): Site {
+  const { smtp } = config;
   if (!smtp.upstream)
     throw new UserError('the proxy needs a next hop: give --upstream, or set smtp.upstream');
   return {
@@ -59,7 +64,7 @@ export function siteOf({ smtp }: Config): Site {
     hostname: smtp.hostname ?? hostname(),
     maxMessageBytes: smtp.max_message_mb * 2 ** 20,
     isAfterQueue: smtp.placement === 'content_filter',
-    tls: loadTls(smtp),
+    tls: loadTls(config),
     isPeer: memberOf(smtp.peers),
     lookUpNames: nameLookup(smtp.dns_servers),
   };

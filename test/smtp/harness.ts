@@ -1,4 +1,5 @@
 // The proxy in this process, between a raw client and a recorder, with a filter that only keeps the bytes.
+import { networkInterfaces } from 'node:os';
 import { pino } from 'pino';
 import * as v from 'valibot';
 import { onTestFinished } from 'vitest';
@@ -10,6 +11,9 @@ import { dial } from '../support/smtp-client.ts';
 
 export const TAG = 'X-Bogosity: Unsure\r\n';
 export const NOTE = 'Subject: note\r\n\r\nHello.\r\n';
+export const hasIpv6 = Object.values(networkInterfaces()).some((list) =>
+  list.some(({ address }) => address === '::1'),
+);
 
 function keepingFilter(decide) {
   const intakes = [];

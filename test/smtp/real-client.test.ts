@@ -1,4 +1,3 @@
-import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { memberOf, plainAddress, subscriberOf } from '../../src/net/ip.ts';
@@ -6,14 +5,11 @@ import { nameLookup } from '../../src/smtp/reverse-name.ts';
 import { EXTENSIONS, XCLIENT, XFORWARD } from '../support/recorder.ts';
 import { freePort, scratch } from '../support/scratch.ts';
 import { onTheWire, sendMail } from '../support/smtp-client.ts';
-import { answering, NOTE, proxied } from './harness.ts';
+import { answering, hasIpv6, NOTE, proxied } from './harness.ts';
 import { SERVFAIL, startNameServer } from './name-server.ts';
 
 const stranger = { localAddress: '127.0.0.2' };
 const withXclient = { extensions: [...EXTENSIONS, XCLIENT, XFORWARD] };
-const hasIpv6 = Object.values(networkInterfaces()).some((list) =>
-  list.some(({ address }) => address === '::1'),
-);
 const verbs = (hop) => hop.commands.map((command) => command.split(' ')[0]);
 
 describe('XCLIENT', () => {
