@@ -11,7 +11,13 @@ import {
   unreachableSocket,
   wrongPlacement,
 } from './rules/route.ts';
-import { blindMilters, displacedFilters, forgeryWhileDown, verdictRules } from './rules/verdict.ts';
+import {
+  blindMilters,
+  displacedFilters,
+  forgeryWhileDown,
+  rewrittenHeaders,
+  verdictRules,
+} from './rules/verdict.ts';
 import type { Wiring } from './wiring.ts';
 
 const RULES = [
@@ -29,6 +35,7 @@ const RULES = [
   outgoingMail,
   forgeryWhileDown,
   verdictRules,
+  rewrittenHeaders,
   blindMilters,
   displacedFilters,
 ];

@@ -32,6 +32,8 @@ export class Postconf {
   readonly services: MasterService[];
   readonly #folderOption: string[];
   readonly #main: Map<string, string>;
+  /** postmap takes a second over each failure. */
+  readonly #unreadable = new Set<string>();
 
   /** `folder` holds main.cf and master.cf. Without it, Postfix knows where they are. */
   constructor(folder?: string) {
@@ -70,8 +72,11 @@ export class Postconf {
 
   /** What a table holds for a key: '' for nothing, and undefined where the table cannot be read. */
   lookUp(table: string, key: string): string | undefined {
+    if (this.#unreadable.has(table)) return undefined;
     const { stdout, stderr, error } = this.#run('postmap', ['-q', key, table]);
-    return error || /fatal:|error:/.test(stderr) ? undefined : stdout.trim();
+    if (!error && !/fatal:|error:/.test(stderr)) return stdout.trim();
+    this.#unreadable.add(table);
+    return undefined;
   }
 
   /** A postconf command line, for this Postfix. */

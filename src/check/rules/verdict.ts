@@ -96,6 +96,23 @@ export function verdictRules(wiring: Wiring): Finding[] {
   );
 }
 
+/** `permit_inet_interfaces` looks at the socket, which is ours, and not at the client that XCLIENT names. */
+export function rewrittenHeaders(wiring: Wiring): Finding[] {
+  const name = 'local_header_rewrite_clients';
+  const byXclient = wiring.inFront && !wiring.config.smtp.proxy_protocol;
+  return [byXclient ? wiring.upstream : undefined, wiring.release].flatMap((listener) => {
+    if (!listener || !wiring.postfix.list(name, listener.smtpd).includes('permit_inet_interfaces')) return [];
+    const detail =
+      `${listener.smtpd.id} takes mail from bogogate for local mail, so it completes addresses with ` +
+      "this site's name and adds missing fields, which can break a DKIM signature.";
+    return warning(
+      "Postfix rewrites strangers' headers",
+      detail,
+      wiring.postfix.setting(listener.smtpd, name, ''),
+    );
+  });
+}
+
 export function blindMilters(wiring: Wiring): Finding[] {
   const later = wiring.upstream ? wiring.milters(wiring.upstream.smtpd).map(({ endpoint }) => endpoint) : [];
   return wiring.filtered.flatMap(({ smtpd }) => {
