@@ -15,6 +15,9 @@ const UNDECIDED = /(?:\r?\n(?:\.\r?)?|\r)$/;
  */
 const LINE_END_TO_MEND = /\r\n\.(?=[^\n])|(?<!\r)\n(?:\.(?=\.))?/g;
 
+/** Not the first character, which was written already. With the LF first, V8 scans much faster. */
+const BARE_LF = /\n(?<=[^\r]\n)/g;
+
 export class DotReader {
   // The line end of DATA itself stands before the first line, and is cut from the first output.
   #held = '\r\n';
@@ -49,7 +52,7 @@ export class DotWriter {
     const text = this.#last + chunk.toString('latin1');
     this.#last = text.slice(-1);
     // Held mail may have bare LFs. Left alone, a next hop could read one message as two.
-    const lines = text.replace(/(?<=[^\r])\n/g, '\r\n');
+    const lines = text.replace(BARE_LF, '\r\n');
     return lines.replaceAll('\n.', '\n..').slice(1);
   }
 
