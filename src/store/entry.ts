@@ -38,10 +38,13 @@ export function repeatsOf(entry: Entry): number {
   return entry.repeats && entry.repeats.label === labelOf(entry) ? entry.repeats.count : 1;
 }
 
+export function lastChange(entry: Entry): number {
+  return Math.max(entry.clearedAt, entry.decisions.at(-1)?.time ?? 0, entry.repeats?.time ?? 0);
+}
+
 /** `now`, unless the entry holds a later time: what a person does last must win, whatever the clocks say. */
 export function timeAfter(entry: Entry, now: number): number {
-  const last = Math.max(entry.clearedAt, entry.decisions.at(-1)?.time ?? 0, entry.repeats?.time ?? 0);
-  return Math.max(now, last + 1);
+  return Math.max(now, lastChange(entry) + 1);
 }
 
 function sameMaker(a: Pick<Decision, 'source' | 'user'>, b: Pick<Decision, 'source' | 'user'>): boolean {
@@ -89,4 +92,31 @@ export function withRepeats(entry: Entry, count: number, now: number): Entry {
   const label = labelOf(entry);
   if (!label || count === repeatsOf(entry)) return entry;
   return { ...entry, repeats: { count, label, time: timeAfter(entry, now) } };
+}
+
+/** Whether these rules could have made it: one decision for each maker, in order, and none that is void. */
+export function isWellOrdered({ decisions, clearedAt }: Entry): boolean {
+  const makers = new Set(decisions.map(({ source, user }) => JSON.stringify([source, user])));
+  const follows = (decision: Decision, at: number): boolean =>
+    at === 0 ? decision.time > clearedAt : compare(decisions[at - 1], decision) <= 0;
+  return makers.size === decisions.length && decisions.every(follows);
+}
+
+function laterRepeats(ours: Entry['repeats'], theirs: Entry['repeats']): Entry['repeats'] {
+  if (!ours || !theirs) return ours ?? theirs;
+  const lead = theirs.time - ours.time || theirs.count - ours.count || theirs.label.localeCompare(ours.label);
+  return lead > 0 ? theirs : ours;
+}
+
+/**
+ * What two hosts know of one message, together. The order of the two makes no difference. Of two examples
+ * the one that was stored first is kept, so `storedAt` tells whose that is.
+ */
+export function merged(ours: Entry, theirs: Entry): Entry {
+  const decided = theirs.decisions.reduce(withDecision, clearedUpTo(ours, theirs.clearedAt));
+  const stored = [ours.storedAt, theirs.storedAt].filter((time) => time > 0);
+  const storedAt = labelOf(decided) ? Math.min(...stored) : 0;
+  const repeats = laterRepeats(ours.repeats, theirs.repeats);
+  if (decided === ours && storedAt === ours.storedAt && repeats === ours.repeats) return ours;
+  return { ...decided, storedAt, ...(repeats && { repeats }) };
 }

@@ -1,6 +1,31 @@
-import { section, text, unset } from '../setting.ts';
+import * as v from 'valibot';
+import { section, setting, text, unset } from '../setting.ts';
+
+const NAME = 'a name of up to 32 letters, digits, - and _';
 
 export const cluster = section(
-  { url: unset(text, 'The NATS servers (`--cluster`).') },
-  'Sharing with other hosts.',
+  {
+    // Checked where it is used, by a message that does not quote it, since it may hold a password.
+    url: unset(
+      text,
+      'The NATS servers, with commas between them (`--cluster`): `nats://host:4222`, or `tls://host:4222` to insist on TLS.',
+    ),
+    user: unset(text, 'The NATS user.'),
+    password_file: unset(text, "A file that holds the user's password or, where no user is set, a token."),
+    credentials_file: unset(text, 'A NATS `.creds` file, in place of a user and password.'),
+    tls_ca: unset(text, "The PEM file of the authority that signed the servers' certificates."),
+    tls_cert: unset(text, "This host's certificate, for servers that ask for one."),
+    tls_key: unset(text, 'The key of `tls_cert`.'),
+    host: unset(text, "This host's name in `status` and on the review page. By default the system's."),
+    stream: setting(
+      v.pipe(v.string(NAME), v.regex(/^[\w-]{1,32}$/, NAME)),
+      'bogogate',
+      'The JetStream stream, and the first word of its subjects. Hosts that name the same one share a filter.',
+    ),
+    replicas: unset(
+      v.picklist([1, 2, 3, 4, 5], 'a whole number from 1 to 5'),
+      'How many NATS servers keep the stream, when it is made. By default 3 in a NATS cluster, and otherwise 1.',
+    ),
+  },
+  'Sharing the training and the review queue with other hosts, over NATS JetStream.',
 );

@@ -1,0 +1,131 @@
+// What hosts tell each other: deflated JSON. Whatever comes in is checked against these schemas before
+// it is used, and `decode` throws where it does not fit. Its errors quote nothing of a record.
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import * as v from 'valibot';
+import { isWellOrdered, labelOf } from '../store/entry.ts';
+
+/** Several times what the largest example makes. */
+const MOST_BYTES = 2 ** 23;
+/** The last moment that a `Date` can hold. */
+const END_OF_TIME = 8.64e15;
+const MOST_REPEATS = 10_000;
+
+const text = v.pipe(
+  v.string(),
+  v.check((value) => value.isWellFormed()),
+);
+/** Cutting a subject short can split a character. */
+const shown = v.pipe(
+  v.string(),
+  v.transform((value) => value.toWellFormed()),
+);
+export const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const time = v.pipe(v.number(), v.minValue(0), v.maxValue(END_OF_TIME));
+const label = v.picklist(['spam', 'ham']);
+const hex = (digits: number): v.GenericSchema<string> =>
+  v.pipe(v.string(), v.regex(new RegExp(`^[0-9a-f]{${digits}}$`)));
+
+const example = v.object({
+  fields: v.array(v.strictTuple([text, text])),
+  parts: v.array(v.object({ type: text, name: text, charset: text, encoding: text, text })),
+});
+
+const entry = v.pipe(
+  v.object({
+    decisions: v.array(v.object({ source: text, user: text, time, label: v.nullable(label) })),
+    clearedAt: time,
+    storedAt: time,
+    repeats: v.optional(
+      v.object({ count: v.pipe(count, v.minValue(1), v.maxValue(MOST_REPEATS)), label, time }),
+    ),
+  }),
+  v.check((value) => isWellOrdered(value)),
+);
+
+const waiting = v.object({
+  time,
+  from: shown,
+  subject: shown,
+  spamicity: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
+  envelope: v.object({ from: shown, to: v.array(shown), client: v.optional(shown), helo: v.optional(shown) }),
+});
+
+/** All that a host knows of one message. It has text exactly while it has a label or waits for review. */
+export const messageRecord = v.pipe(
+  v.object({ entry, example: v.optional(example), waiting: v.optional(waiting) }),
+  v.check((record) => {
+    const isLabelled = labelOf(record.entry) !== undefined;
+    if (isLabelled) return record.entry.storedAt > 0 && Boolean(record.example) && !record.waiting;
+    return record.entry.storedAt === 0 && Boolean(record.example) === Boolean(record.waiting);
+  }),
+);
+
+/** A message in a host's quarantine, without its text, or null once it has left. */
+export const heldRecord = v.nullable(
+  v.object({ ...waiting.entries, band: v.picklist(['Spam', 'Ham', 'Unsure']), fingerprint: hex(32) }),
+);
+
+/** Names the newest version of a document, whose content lies in `parts` records of that `host`. */
+export const head = v.object({
+  time,
+  digest: hex(32),
+  /** The digest of the first version. Two imports that differ in it only happen to share a name. */
+  lineage: hex(32),
+  host: hex(12),
+  parts: count,
+});
+
+/** A host's sign of life, with how far it has come. */
+export const pulse = v.object({
+  name: text,
+  epoch: text,
+  /** Differs between two daemons that take themselves for one host. */
+  run: text,
+  read: count,
+  unsent: count,
+  unread: count,
+  /** In milliseconds. */
+  lag: count,
+});
+
+export const question = v.object({
+  action: v.picklist(['read', 'release', 'confirm', 'delete']),
+  ids: v.pipe(v.array(hex(12)), v.minLength(1)),
+  user: text,
+});
+
+export const answer = v.object({
+  error: v.optional(shown),
+  example: v.optional(example),
+  delivery: v.optional(
+    v.object({ accepted: v.array(shown), refused: v.array(v.object({ recipient: shown, reply: shown })) }),
+  ),
+});
+
+export type MessageRecord = v.InferOutput<typeof messageRecord>;
+export type Head = v.InferOutput<typeof head>;
+export type Pulse = v.InferOutput<typeof pulse>;
+export type Question = v.InferOutput<typeof question>;
+export type Answer = v.InferOutput<typeof answer>;
+
+export class BadRecord extends Error {}
+
+export function encode(record: unknown): Buffer {
+  return deflateRawSync(JSON.stringify(record), { level: 1 });
+}
+
+export function checked<S extends v.GenericSchema>(schema: S, value: unknown): v.InferOutput<S> {
+  const result = v.safeParse(schema, value, { abortEarly: true });
+  if (result.success) return result.output;
+  throw new BadRecord(`${v.getDotPath(result.issues[0]) ?? 'its content'} is not valid`);
+}
+
+export function decode<S extends v.GenericSchema>(schema: S, bytes: Uint8Array): v.InferOutput<S> {
+  let value: unknown;
+  try {
+    value = JSON.parse(inflateRawSync(bytes, { maxOutputLength: MOST_BYTES }).toString());
+  } catch {
+    throw new BadRecord('it is not deflated JSON, or is too long');
+  }
+  return checked(schema, value);
+}
