@@ -43,8 +43,13 @@ function describe(issue: Issue): string {
 /** Checks a parsed document, and fills in the defaults. `origin` names it in messages. */
 export function checkSettings(document: unknown, origin: string): Settings {
   const result = v.safeParse(schema, document, { abortPipeEarly: true });
-  if (result.success) return result.output;
-  throw new UserError(result.issues.map((issue) => `${origin}: ${describe(issue)}`).join('\n'));
+  if (!result.success)
+    throw new UserError(result.issues.map((issue) => `${origin}: ${describe(issue)}`).join('\n'));
+  const { ham_cutoff = -1, spam_cutoff = 2 } = result.output.scoring;
+  if (ham_cutoff > spam_cutoff) {
+    throw new UserError(`${origin}: scoring.ham_cutoff must be at or below scoring.spam_cutoff; swap them`);
+  }
+  return result.output;
 }
 
 export async function parseSettings(bytes: Uint8Array, file: string): Promise<Settings> {

@@ -6,7 +6,7 @@ import { open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pathInConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
-import { UserError } from '../errors.ts';
+import { codeOf, UserError } from '../errors.ts';
 import { printable } from '../printable.ts';
 import type { Band } from '../scoring/scorer.ts';
 import { DAY, SECOND } from '../time.ts';
@@ -98,9 +98,14 @@ export class Quarantine {
     return files;
   }
 
-  private read(id: string, file: string | undefined): Held | undefined {
-    if (!file || !existsSync(this.envelopeFile(id))) return undefined;
-    return { id, ...(JSON.parse(readFileSync(this.envelopeFile(id), 'utf8')) as HeldRecord), file };
+  /** Gives undefined where the envelope is missing or damaged: one bad file must not hide the rest. */
+  private read(id: string, file: string): Held | undefined {
+    try {
+      return { id, ...(JSON.parse(readFileSync(this.envelopeFile(id), 'utf8')) as HeldRecord), file };
+    } catch (error) {
+      if (error instanceof SyntaxError || codeOf(error) === 'ENOENT') return undefined;
+      throw error;
+    }
   }
 
   count(): number {
@@ -115,8 +120,11 @@ export class Quarantine {
   }
 
   get(id: string): Held {
-    const held = this.read(id, this.messageFiles().get(id));
-    if (!held) throw new UserError(`no message ${printable(id)} is held; see \`bogogate quarantine list\``);
+    const file = this.messageFiles().get(id);
+    if (!file) throw new UserError(`no message ${printable(id)} is held; see \`bogogate quarantine list\``);
+    const held = this.read(id, file);
+    if (!held)
+      throw new UserError(`${this.envelopeFile(id)} is missing or damaged; the message itself is ${file}`);
     return held;
   }
 

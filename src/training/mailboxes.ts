@@ -44,7 +44,7 @@ export function listPiles(paths: Partial<Record<Label, string[]>>, onProblem: On
 }
 
 /** Single messages count towards their folder, or `*.eml` would make a source of each. */
-function sourceOf(path: string, name: string): string {
+export function sourceOf(path: string, name: string): string {
   if (path === STANDARD_INPUT) return 'train:-';
   return `train:${resolve(name === path ? dirname(path) : path)}`;
 }

@@ -74,7 +74,7 @@ export function define(program: Command): void {
       `
 Examples:
   bogogate serve --milter 127.0.0.1:8895
-  bogogate serve --smtp 0.0.0.0:25 --upstream 127.0.0.1:10025 --on-spam quarantine
+  bogogate serve --smtp 0.0.0.0:25 --upstream 127.0.0.1:10027 --on-spam quarantine
 
 SIGTERM finishes the mail in flight. SIGHUP reloads the configuration and certificates.`,
     )
