@@ -4,10 +4,11 @@ import { printableLines } from '../printable.ts';
 import type { Waiting } from '../store/tables.ts';
 import { print, printJson, printTable, remark, shortened, shownTime } from './output.ts';
 
-export type Listed = Waiting & { id: string };
+/** `host` names the holder of mail that another host of the cluster holds. */
+export type Listed = Waiting & { id: string; host?: string };
 
-function asJson({ id, from, subject, spamicity, time, envelope }: Listed): object {
-  return { id, from, subject, spamicity, time: new Date(time).toISOString(), envelope };
+function asJson({ id, from, subject, spamicity, time, envelope, host }: Listed): object {
+  return { id, from, subject, spamicity, time: new Date(time).toISOString(), envelope, host };
 }
 
 export function printListing(items: Listed[], json: boolean | undefined, whenEmpty: string): void {
@@ -16,12 +17,13 @@ export function printListing(items: Listed[], json: boolean | undefined, whenEmp
   } else if (items.length === 0) {
     remark(whenEmpty);
   } else {
-    const rows = items.map(({ id, time, spamicity, from, subject }) => [
+    const rows = items.map(({ id, time, spamicity, from, subject, host }) => [
       id,
       shownTime(time),
       spamicity.toFixed(4),
       shortened(from, 32),
       shortened(subject, 60),
+      host ? `held on ${host}` : '',
     ]);
     printTable([['Id', 'Arrived', 'Score', 'From', 'Subject'], ...rows]);
   }

@@ -1,5 +1,6 @@
 // The keeper does the daemon's writing: it queues unsures, counts traffic, prunes, and has the model
 // refitted. A write that fails is logged, and never reaches the mail.
+import { leaveCluster } from '../cluster/table.ts';
 import { reasonOf } from '../errors.ts';
 import type { StoreContext } from '../filter/service.ts';
 import { Quarantine } from '../store/quarantine.ts';
@@ -60,6 +61,7 @@ function startKeeper({ config: first, store, log }: StoreContext): ThreadService
     if (!written && Date.now() - lastPruned > MINUTE) prune();
   }
 
+  if (!config.cluster.url) attempt('leaving the cluster', () => leaveCluster(store));
   setImmediate(prune);
   setInterval(prune, HOUR);
 

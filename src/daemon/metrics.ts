@@ -24,6 +24,12 @@ function statusGauges(registry: Registry): (status: Status | undefined) => void 
   const queued = gauge('queue_messages', 'Messages that wait for review.');
   const held = gauge('quarantine_messages', 'Messages in quarantine.');
   const fitted = gauge('model_fitted_timestamp_seconds', 'When the model was last fitted.');
+  const hosts = {
+    lagSeconds: gauge('cluster_lag_seconds', 'How long ago a host was last in step.', ['host']),
+    isInTouch: gauge('cluster_in_touch', '1 if a host has been heard from lately.', ['host']),
+    unsent: gauge('cluster_unsent', 'Changes that a host has yet to send.', ['host']),
+    unread: gauge('cluster_unread', 'Changes that a host has yet to read.', ['host']),
+  };
 
   return (status) => {
     up.set(Number(status !== undefined));
@@ -35,6 +41,10 @@ function statusGauges(registry: Registry): (status: Status | undefined) => void 
     queued.set(status.queued);
     held.set(status.held);
     fitted.set((status.fittedAt ?? 0) / SECOND);
+    for (const name of Object.keys(hosts) as (keyof typeof hosts)[]) {
+      hosts[name].reset();
+      for (const lag of status.cluster) hosts[name].set({ host: lag.host }, Number(lag[name]));
+    }
   };
 }
 

@@ -32,7 +32,7 @@ export function isExempt(envelope: Envelope, config: Config): boolean {
   return Boolean(envelope.login) && !config.milter.filter_authenticated;
 }
 
-function isKeptOut(recipient: string, listed: string[]): boolean {
+export function isKeptOut(recipient: string, listed: string[]): boolean {
   const address = recipient.toLowerCase().replaceAll('"', '');
   const forms = [address, address.replace(/\+[^@]*/, ''), address.slice(address.lastIndexOf('@'))];
   return listed.some((entry) => forms.includes(entry.toLowerCase()));

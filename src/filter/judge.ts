@@ -8,6 +8,7 @@ import { latestDecision } from '../store/entry.ts';
 import { labelledExample, needsRebuild } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 import { storedWordlist } from '../store/wordlist.ts';
+import { FOR_EVER } from '../training/forget.ts';
 import { AUTOMATIC } from '../training/label.ts';
 import { OVERLAY_LIMIT, storedTraining } from '../training/model.ts';
 import type { Verdict } from './intake.ts';
@@ -107,6 +108,7 @@ export class Judge {
 
   verdict({ fingerprint, example }: Reading): Verdict {
     const entry = this.store.tables.ledger.get(fingerprint);
+    if (entry?.clearedAt === FOR_EVER) return { band: 'Ham', spamicity: 0, reason: 'our own digest' };
     const decision = entry && latestDecision(entry);
     if (!decision || decision.source === AUTOMATIC) return this.score(example);
     const reason = `labelled ${decision.label}`;

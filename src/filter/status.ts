@@ -1,5 +1,6 @@
 // The state of the filter in a few numbers, cheap enough to take on the thread that serves mail.
 import { statSync } from 'node:fs';
+import { type HostLag, hostLags } from '../cluster/lag.ts';
 import type { Config } from '../config/schema.ts';
 import type { Counts, Cutoffs } from '../scoring/scorer.ts';
 import { Quarantine } from '../store/quarantine.ts';
@@ -18,6 +19,8 @@ export interface Status {
   tokens: number;
   queued: number;
   held: number;
+  /** Empty without a cluster. */
+  cluster: HostLag[];
 }
 
 /** `judge` must be up to date. */
@@ -33,5 +36,6 @@ export function statusOf(store: Store, judge: Judge, config: Config): Status {
     tokens: store.size('wordlist'),
     queued: store.size('queue'),
     held: new Quarantine(config).count(),
+    cluster: hostLags(store),
   };
 }

@@ -87,7 +87,8 @@ export class Quarantine {
     return id;
   }
 
-  private messageFiles(): Map<string, string> {
+  /** The file of each held message, by id. It opens none. */
+  messageFiles(): Map<string, string> {
     const files = new Map<string, string>();
     for (const folder of [join(this.folder, 'new'), join(this.folder, 'cur')]) {
       for (const name of namesIn(folder)) {
@@ -99,7 +100,7 @@ export class Quarantine {
   }
 
   /** Gives undefined where the envelope is missing or damaged: one bad file must not hide the rest. */
-  private read(id: string, file: string): Held | undefined {
+  read(id: string, file: string): Held | undefined {
     try {
       return { id, ...(JSON.parse(readFileSync(this.envelopeFile(id), 'utf8')) as HeldRecord), file };
     } catch (error) {

@@ -11,6 +11,9 @@ import {
 import { type Amended, amend } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 
+/** The time up to which mail that we write ourselves is cleared, so that it can never be learnt. */
+export const FOR_EVER = Number.MAX_VALUE;
+
 /** What to forget: the decisions that meet every condition given. */
 export interface Selection {
   fingerprints?: string[];

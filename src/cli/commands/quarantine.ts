@@ -1,69 +1,104 @@
 import type { Command } from 'commander';
+import {
+  findRemoteHeld,
+  type RemoteHeld,
+  readRemote,
+  releaseRemote,
+  remoteHeld,
+  removeRemote,
+} from '../../cluster/remote-held.ts';
+import type { Config } from '../../config/schema.ts';
 import { UserError } from '../../errors.ts';
 import { type Address, formatAddress } from '../../net/address.ts';
 import { confirm, readHeld, release } from '../../review/held.ts';
 import { labelOf, NO_ENTRY } from '../../store/entry.ts';
 import { type Held, Quarantine } from '../../store/quarantine.ts';
-import { openStore } from '../../store/store.ts';
+import { openStore, readStore, type Store } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
 import { fitIfOverdue } from '../../training/model.ts';
 import { addressArgument, configOf } from '../arguments.ts';
 import { printListing, printMessage } from '../listing.ts';
 import { counted, print, remark } from '../output.ts';
 
-function chosen(quarantine: Quarantine, ids: string[], all: boolean | undefined): Held[] {
-  if (ids.length > 0 === Boolean(all)) throw new UserError('give either the ids of held messages or --all');
-  return all ? quarantine.list() : [...new Set(ids)].map((id) => quarantine.get(id));
+interface Chosen {
+  here: Held[];
+  elsewhere: RemoteHeld[];
+}
+
+/** `--all` means all that this host holds. */
+function choose(store: Store, quarantine: Quarantine, ids: string[], all = false): Chosen {
+  if (ids.length > 0 === all) throw new UserError('give either the ids of held messages or --all');
+  const chosen: Chosen = { here: all ? quarantine.list() : [], elsewhere: [] };
+  const files = quarantine.messageFiles();
+  for (const id of new Set(ids)) {
+    const remote = !files.has(id) && findRemoteHeld(store, id);
+    if (remote) chosen.elsewhere.push(remote);
+    else chosen.here.push(quarantine.get(id));
+  }
+  return chosen;
+}
+
+async function opened(command: Command): Promise<{ config: Config; store: Store; quarantine: Quarantine }> {
+  const config = await configOf(command);
+  return { config, store: openStore(config.data), quarantine: new Quarantine(config) };
 }
 
 async function list(flags: { json?: boolean }, command: Command): Promise<void> {
-  const quarantine = new Quarantine(await configOf(command));
-  printListing(quarantine.list(), flags.json, `nothing is held in ${quarantine.folder}`);
+  const config = await configOf(command);
+  const quarantine = new Quarantine(config);
+  const all = [...quarantine.list(), ...remoteHeld(readStore(config.data))].sort((a, b) => a.time - b.time);
+  printListing(all, flags.json, `nothing is held in ${quarantine.folder}`);
 }
 
 async function show(id: string, _flags: unknown, command: Command): Promise<void> {
-  const held = new Quarantine(await configOf(command)).get(id);
-  await printMessage(held, readHeld(held).example);
+  const { store, quarantine } = await opened(command);
+  const { here, elsewhere } = choose(store, quarantine, [id]);
+  for (const held of here) await printMessage(held, readHeld(held).example);
+  for (const held of elsewhere) await printMessage(held, (await readRemote(store, held)).example);
 }
 
 async function releaseOne(id: string, flags: { upstream?: Address }, command: Command): Promise<void> {
-  const config = await configOf(command);
-  const store = openStore(config.data);
+  const { config, store, quarantine } = await opened(command);
+  const [remote] = choose(store, quarantine, [id]).elsewhere;
   const via = flags.upstream ?? config.quarantine.release;
-  const { accepted, refused } = await release(store, new Quarantine(config), id, via, currentUser());
+  const { accepted, refused } = remote
+    ? await releaseRemote(store, remote, currentUser())
+    : await release(store, quarantine, id, via, currentUser());
   await fitIfOverdue(store, config.scoring);
 
   print(`Trained ${id} as ham in ${config.data}.`);
   if (accepted.length > 0) print(`Delivered to ${accepted.join(', ')}.`);
   for (const { recipient, reply } of refused) remark(`still held for ${recipient}: ${reply}`);
   if (refused.length === 0) return;
-  throw new UserError(
-    `${formatAddress(via)} (--upstream, or quarantine.release) did not take it for every recipient`,
-  );
+  const nextHop = remote
+    ? `quarantine.release on ${remote.host}`
+    : `${formatAddress(via)} (--upstream, or quarantine.release)`;
+  throw new UserError(`${nextHop} did not take it for every recipient`);
 }
 
 async function confirmSome(ids: string[], flags: { all?: boolean }, command: Command): Promise<void> {
-  const config = await configOf(command);
-  const store = openStore(config.data);
-  const quarantine = new Quarantine(config);
+  const { config, store, quarantine } = await opened(command);
+  const { here, elsewhere } = choose(store, quarantine, ids, flags.all);
   // A release that reached only some recipients leaves good mail here, which a sweep must not take.
-  const isHam = (held: Held): boolean =>
-    labelOf(store.tables.ledger.get(held.fingerprint) ?? NO_ENTRY) === 'ham';
-  const messages = chosen(quarantine, ids, flags.all).filter((held) => {
-    if (!flags.all || !isHam(held)) return true;
-    remark(`${held.id} stays, since it is labelled ham; release it, or confirm it by its id`);
+  const messages = here.filter(({ id, fingerprint }) => {
+    if (!flags.all || labelOf(store.tables.ledger.get(fingerprint) ?? NO_ENTRY) !== 'ham') return true;
+    remark(`${id} stays, since it is labelled ham; release it, or confirm it by its id`);
     return false;
   });
   confirm(store, quarantine, messages, currentUser());
+  await removeRemote(store, elsewhere, 'confirm', currentUser());
   await fitIfOverdue(store, config.scoring);
-  print(`Removed ${counted(messages.length, 'message')}, trained as spam in ${config.data}.`);
+  print(
+    `Removed ${counted(messages.length + elsewhere.length, 'message')}, trained as spam in ${config.data}.`,
+  );
 }
 
 async function deleteSome(ids: string[], flags: { all?: boolean }, command: Command): Promise<void> {
-  const quarantine = new Quarantine(await configOf(command));
-  const messages = chosen(quarantine, ids, flags.all);
-  for (const held of messages) quarantine.remove(held);
-  print(`Deleted ${counted(messages.length, 'message')} from ${quarantine.folder}.`);
+  const { store, quarantine } = await opened(command);
+  const { here, elsewhere } = choose(store, quarantine, ids, flags.all);
+  for (const held of here) quarantine.remove(held);
+  await removeRemote(store, elsewhere, 'delete', currentUser());
+  print(`Deleted ${counted(here.length + elsewhere.length, 'message')} from ${quarantine.folder}.`);
 }
 
 export function define(program: Command): void {
@@ -94,12 +129,12 @@ export function define(program: Command): void {
     .command('confirm')
     .description('train as spam, and remove')
     .argument('[id...]')
-    .option('--all', 'all that is held')
+    .option('--all', 'all that this host holds')
     .action(confirmSome);
   quarantine
     .command('delete')
     .description('remove without training')
     .argument('[id...]')
-    .option('--all', 'all that is held')
+    .option('--all', 'all that this host holds')
     .action(deleteSome);
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { HostLag } from '../../cluster/lag.ts';
 import type { Config } from '../../config/schema.ts';
 import { type Status, statusOf } from '../../filter/status.ts';
 import type { Counts } from '../../scoring/scorer.ts';
@@ -35,6 +36,12 @@ function balance({ spam, ham }: Counts): string {
   return `${spam} spam, ${ham} ham${share}`;
 }
 
+function hostRow({ host, isThisHost, isInTouch, lagSeconds, unsent, unread, fault }: HostLag): string[] {
+  const behind = `${isInTouch ? '' : 'out of touch, '}${lagSeconds} s behind, ${unsent} to send, ${unread} to read`;
+  const state = lagSeconds === 0 ? 'in step' : behind;
+  return ['Host', `${host}${isThisHost ? ' (this one)' : ''}: ${state}${fault ? `: ${fault}` : ''}`];
+}
+
 function printReport(report: Report): void {
   const { cutoffs, sources } = report;
   const bands = `Ham up to ${cutoffs.ham.toFixed(4)}, Spam from ${cutoffs.spam.toFixed(4)}`;
@@ -49,6 +56,7 @@ function printReport(report: Report): void {
     ['Wordlist', counted(report.tokens, 'token')],
     ['To review', counted(report.queued, 'message')],
     ['In quarantine', counted(report.held, 'message')],
+    ...report.cluster.map(hostRow),
   ]);
   if (sources.length === 0) return;
   print();
