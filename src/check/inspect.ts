@@ -1,6 +1,6 @@
 // Holds Postfix's settings against ours. It reads, and changes nothing.
 import type { Finding } from './finding.ts';
-import { exposedReturn, hiddenClient, openRelay, outgoingMail } from './rules/exposure.ts';
+import { exposedReturn, hiddenClient, openRelay, outgoingMail, trustedSocket } from './rules/exposure.ts';
 import {
   loop,
   missingNextHop,
@@ -30,6 +30,7 @@ const RULES = [
   loop,
   noRelease,
   hiddenClient,
+  trustedSocket,
   openRelay,
   exposedReturn,
   outgoingMail,

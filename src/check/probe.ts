@@ -1,6 +1,7 @@
 // Sends one message in by the door that mail from the Internet uses. What goes wrong is a finding.
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createTransport } from 'nodemailer';
 import { codeOf, reasonOf } from '../errors.ts';
 import { type Address, formatAddress } from '../net/address.ts';
@@ -9,6 +10,9 @@ import { danger, type Finding } from './finding.ts';
 import type { Wiring } from './wiring.ts';
 
 const TIMEOUT_MS = 30_000;
+/** `systemctl restart` returns before the daemon listens. */
+const START_UP_TRIES = 20;
+const RETRY_MS = 200;
 
 const TEXT = `This message was sent by "bogogate check --probe".
 
@@ -28,7 +32,7 @@ function entrance({ config, inFront, filtered }: Wiring): Address | undefined {
 }
 
 /** Postfix may accept the probe while we are down: into its queue, or by a milter's default action. */
-async function silence(address: Address | undefined): Promise<Finding[]> {
+async function silence(address: Address | undefined, tries = START_UP_TRIES): Promise<Finding[]> {
   if (!address) return [];
   const socket = connect(connectable(address));
   try {
@@ -37,6 +41,8 @@ async function silence(address: Address | undefined): Promise<Finding[]> {
   } catch (error) {
     // Only Postfix needs to be let in to a socket.
     if (codeOf(error) === 'EACCES') return [];
+    if (tries > 1 && codeOf(error) !== 'ABORT_ERR')
+      return sleep(RETRY_MS).then(() => silence(address, tries - 1));
     const detail = `Nothing answers on ${formatAddress(address)}: ${reasonOf(error)}.`;
     return [
       danger('bogogate is not running', detail, 'systemctl restart bogogate', 'journalctl -u bogogate -n 20'),

@@ -39,6 +39,11 @@ export function destinationOf(contentFilter: string): string {
   return contentFilter.replace(/^[^:]*:?/, '');
 }
 
+/** The bundle lies in dist/, beside config/. */
+function snippetFile(placement: string): string {
+  return shellWord(fileURLToPath(new URL(`../config/postfix/${placement}.cf`, import.meta.url)));
+}
+
 function listenersOf(postfix: Postconf): Listener[] {
   const interfaces = postfix.list('inet_interfaces').flatMap((item) => {
     return item === 'loopback-only' ? ['127.0.0.1', '::1'] : [item.replace(/[[\]]/g, '')];
@@ -75,6 +80,16 @@ export class Wiring {
 
   get inFront(): boolean {
     return this.config.smtp.listen !== undefined && this.config.smtp.placement === 'front';
+  }
+
+  /** The next hop, where it learns of the client by XCLIENT. */
+  get byXclient(): Listener | undefined {
+    return this.inFront && !this.config.smtp.proxy_protocol ? this.upstream : undefined;
+  }
+
+  /** Whether incoming mail gets to us at all. */
+  get isAttached(): boolean {
+    return this.inFront || this.filtered.length > 0;
   }
 
   /** The listeners that take mail back from us, and so trust their client. */
@@ -138,15 +153,22 @@ export class Wiring {
 
   /** The lines that put the shipped snippet for a placement into master.cf. */
   installSnippet(placement: string): string[] {
-    // The bundle lies in dist/, beside config/.
-    const snippet = fileURLToPath(new URL(`../config/postfix/${placement}.cf`, import.meta.url));
-    const master = `${this.postfix.value('config_directory')}/master.cf`;
     const replaced = this.postfix.services.filter(({ name, type }) => {
       return type === 'inet' ? /^(smtp|25|127\.0\.0\.1:1002[67])$/.test(name) : name.startsWith('bogogate');
     });
     return [
       ...(replaced.length > 0 ? [this.postfix.command('-M#', ...replaced.map(({ id }) => id))] : []),
-      `cat ${shellWord(snippet)} >> ${shellWord(master)}`,
+      `cat ${snippetFile(placement)} >> ${this.#masterFile}`,
+      '# If port 25 had options of its own, or postscreen, docs/postfix.md says how to keep them.',
     ];
+  }
+
+  /** The line that adds the end of a snippet: the listener without the filter. */
+  installReturn(placement: string): string {
+    return `sed -n '/^127.0.0.1:10026/,$p' ${snippetFile(placement)} >> ${this.#masterFile}`;
+  }
+
+  get #masterFile(): string {
+    return shellWord(`${this.postfix.value('config_directory')}/master.cf`);
   }
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { utimesSync, writeFileSync } from 'node:fs';
+import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
@@ -45,7 +45,7 @@ const titlesOf = ({ stdout }) => [...stdout.matchAll(/^(?:danger|warning): .*/gm
 
 /** Runs the lines that a report offers, as a user who pastes them would. */
 function paste({ stdout }, postfix) {
-  const lines = stdout.split('\n').filter((line) => /^ +(postconf|cat) /.test(line));
+  const lines = stdout.split('\n').filter((line) => /^ +(postconf|cat|sed) /.test(line));
   expect(lines).not.toEqual([]);
   for (const line of lines) {
     expect(line).toContain(postfix.config);
@@ -68,6 +68,12 @@ const SKIPPED = 'warning: Incoming mail skips another filter';
 const MENDABLE = [
   ['XCLIENT is not allowed', 'front', { edit: without('smtpd_authorized_xclient_hosts') }, RELAY],
   ['anyone may use XCLIENT', 'front', { edit: swap(/xclient_hosts=.*/, 'xclient_hosts=static:all') }, RELAY],
+  [
+    'the restrictions trust the socket',
+    'front',
+    { main: 'smtpd_relay_restrictions = permit_inet_interfaces, reject_unauth_destination' },
+    RELAY,
+  ],
   ['mynetworks is everyone', 'front', { main: 'mynetworks = 0.0.0.0/0' }, RELAY],
   [
     'the relay restrictions permit all',
@@ -351,6 +357,15 @@ describeWith(['postfix', 'root'], 'check', () => {
 
   test.each(BY_HAND)('finds that %s (%s)', async (_, placement, changes, title) => {
     await expectFound((await site(placement, changes)).check, title);
+  });
+
+  test.each(PLACEMENTS)('gives the lines that take a stock Postfix to %s', async (placement) => {
+    const { check, postfix } = await site(placement, { edit: () => STOCK });
+    paste(await check(), postfix);
+    expect(await check()).toMatchObject(CLEAN);
+    expect(readFileSync(join(postfix.config, 'master.cf'), 'utf8').match(/^127.0.0.1:10026/gm)).toHaveLength(
+      1,
+    );
   });
 
   test('says so when the folder holds no Postfix settings', async () => {

@@ -8,6 +8,7 @@ import type { Listener, Wiring } from '../wiring.ts';
 const OPEN_RELAY = 'An open relay through the proxy';
 const OUTGOING = 'Outgoing mail passes through the filter';
 const SUBMISSION_PORTS = [465, 587];
+const STAGES = ['client', 'helo', 'sender', 'relay', 'recipient', 'data', 'end_of_data'];
 const RELAY_CONTROL = 'permit_mynetworks,permit_sasl_authenticated,defer_unauth_destination';
 
 /** Whether a list of restrictions stops a stranger's mail for a foreign domain before it permits all. */
@@ -66,6 +67,20 @@ export function hiddenClient(wiring: Wiring): Finding[] {
     `${smtpd.id} takes no XCLIENT from ${ours}, so it would trust every stranger as it trusts the proxy. ` +
     'Rather than relay for them, bogogate defers all their mail.';
   return [danger(OPEN_RELAY, detail, mend)];
+}
+
+/** `permit_inet_interfaces` looks at the socket, which is ours, and not at the client that XCLIENT names. */
+export function trustedSocket(wiring: Wiring): Finding[] {
+  const smtpd = wiring.byXclient?.smtpd;
+  if (!smtpd) return [];
+  const classes = wiring.postfix.list('smtpd_restriction_classes', smtpd);
+  return [...STAGES.map((stage) => `smtpd_${stage}_restrictions`), ...classes].flatMap((name) => {
+    const value = wiring.postfix.value(name, smtpd);
+    const mended = value.replace(/\bpermit_inet_interfaces\b/g, 'permit_mynetworks');
+    if (mended === value) return [];
+    const detail = `On ${smtpd.id}, permit_inet_interfaces in ${name} permits every client of the proxy.`;
+    return danger(OPEN_RELAY, detail, wiring.postfix.setting(smtpd, name, mended));
+  });
 }
 
 export function openRelay(wiring: Wiring): Finding[] {

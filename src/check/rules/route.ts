@@ -6,6 +6,11 @@ import { danger, type Finding, warning } from '../finding.ts';
 import type { MasterService } from '../postconf.ts';
 import type { Listener, Wiring } from '../wiring.ts';
 
+const SHIPPED_RELEASE = '127.0.0.1:10026';
+const SET_RELEASE = `# Under [quarantine]: release = "${SHIPPED_RELEASE}"`;
+/** A snippet must go into master.cf once, so only the first finding that needs it offers it. */
+const MENDED_ABOVE = '# The snippet above provides it.';
+
 const PROXY_HOOKS = { proxy_filter: 'smtpd_proxy_filter', content_filter: 'content_filter' } as const;
 
 function sharePort(one: Address, other: Address): boolean {
@@ -20,7 +25,7 @@ export function unattached(wiring: Wiring): Finding[] {
     const mend = ['# In /etc/bogogate/bogogate.toml:', '#   [milter]', '#   listen = "127.0.0.1:8895"'];
     return [danger('bogogate has no listener', detail, ...mend)];
   }
-  if (wiring.inFront || wiring.filtered.length > 0) return [];
+  if (wiring.isAttached) return [];
   const ours = milter.listen ?? (smtp.listen as Address);
   const placement = milter.listen ? 'milter' : smtp.placement;
   return [
@@ -84,7 +89,8 @@ export function missingNextHop(wiring: Wiring): Finding[] {
   }
   const seen = `No SMTP service of this Postfix listens on ${formatAddress(upstream)} (smtp.upstream)`;
   if (!wiring.isLocal(upstream)) return [warning('The next hop is not checked', `${seen}.`)];
-  return [danger('No next hop', `${seen}, so all mail is deferred.`, ...wiring.installSnippet(placement))];
+  const mend = wiring.isAttached ? wiring.installSnippet(placement) : [MENDED_ABOVE];
+  return [danger('No next hop', `${seen}, so all mail is deferred.`, ...mend)];
 }
 
 export function loop(wiring: Wiring): Finding[] {
@@ -115,20 +121,19 @@ export function noRelease(wiring: Wiring): Finding[] {
   const report = actions.spam === 'quarantine' || actions.unsure === 'quarantine' ? danger : warning;
   const title = 'No way to release held mail';
   const address = quarantine.release;
-  if (!address)
-    return [
-      report(title, 'quarantine.release is not set.', '# Under [quarantine]: release = "127.0.0.1:10026"'),
-    ];
 
   const place = `${formatAddress(address)} (quarantine.release)`;
   if (!wiring.release) {
     if (smtp.listen && sharePort(smtp.listen, address)) {
-      const mend = '# Under [quarantine]: release = "127.0.0.1:10026"';
-      return [report(title, `${place} is the proxy itself, so released mail would be caught again.`, mend)];
+      return [
+        report(title, `${place} is the proxy itself, so released mail would be caught again.`, SET_RELEASE),
+      ];
     }
     const seen = `No SMTP service of this Postfix listens on ${place}.`;
     if (!wiring.isLocal(address)) return [warning('The way to release is not checked', seen)];
-    return [report(title, seen, ...wiring.installSnippet(milter.listen ? 'milter' : smtp.placement))];
+    if (!wiring.isAttached || (smtp.listen && !wiring.upstream)) return [report(title, seen, MENDED_ABOVE)];
+    if (formatAddress(address) !== SHIPPED_RELEASE) return [report(title, seen, SET_RELEASE)];
+    return [report(title, seen, wiring.installReturn(milter.listen ? 'milter' : smtp.placement))];
   }
 
   const { smtpd } = wiring.release;

@@ -96,11 +96,10 @@ export function verdictRules(wiring: Wiring): Finding[] {
   );
 }
 
-/** `permit_inet_interfaces` looks at the socket, which is ours, and not at the client that XCLIENT names. */
+/** By default Postfix rewrites the headers of mail that comes from one of its own addresses, as ours does. */
 export function rewrittenHeaders(wiring: Wiring): Finding[] {
   const name = 'local_header_rewrite_clients';
-  const byXclient = wiring.inFront && !wiring.config.smtp.proxy_protocol;
-  return [byXclient ? wiring.upstream : undefined, wiring.release].flatMap((listener) => {
+  return [wiring.byXclient, wiring.release].flatMap((listener) => {
     if (!listener || !wiring.postfix.list(name, listener.smtpd).includes('permit_inet_interfaces')) return [];
     const detail =
       `${listener.smtpd.id} takes mail from bogogate for local mail, so it completes addresses with ` +
