@@ -1,5 +1,5 @@
-// The SpamAssassin public corpus, for the demo, the tests and the benchmarks.
-import { readdirSync } from 'node:fs';
+// Labelled mail for the demo, the tests and the benchmarks.
+import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Label } from '../src/message/example.ts';
@@ -22,4 +22,10 @@ export function spamAssassinCorpus(): CorpusFile[] {
       .sort()
       .map((name) => ({ path: join(folder, name), label }));
   });
+}
+
+/** A folder whose file `index` has a line for each message: `spam` or `ham`, and its path from there. */
+export function indexedCorpus(folder: string): CorpusFile[] {
+  const lines = readFileSync(join(folder, 'index'), 'utf8').matchAll(/^(spam|ham) +(.*?)\r?$/gm);
+  return [...lines].map(([, label, path]) => ({ path: join(folder, path), label: label as Label }));
 }
