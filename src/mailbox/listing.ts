@@ -13,7 +13,7 @@ export interface MailboxOptions {
 }
 
 /** Hidden files, Maildir++ subfolders, what MH deleted, backups, and the indexes of servers and clients. */
-const NEVER_MAIL =
+export const NEVER_MAIL =
   /^[.,#]|~$|^dovecot[.-]|^courier(?:imap|pop)|^(?:subscriptions|maildirsize|maildirfolder|thumbs\.db|desktop\.ini|__MACOSX|table_of_contents|msgFilterRules\.dat|popstate\.dat|filterlog\.html)$|\.(?:msf|lock|mozmsgs)$/i;
 /** A folder or mbox that a label for its parent is not meant for. */
 const SET_APART =

@@ -18,6 +18,7 @@ const LEAD_IN =
 const HEADER_START = /^(?:>?From |[!-9;-~]+[ \t]*:)/;
 const THUNDERBIRD_SEPARATOR = /^From (?:- |-?\r?\n)/;
 const THUNDERBIRD_EXPUNGED = 0x0008;
+export const EMPTY = 'the file is empty';
 const NO_HEADER = 'not mail: it has no mail header';
 
 /** The start of a file without its lead-in. Throws where that shows it not to be mail. */
@@ -29,7 +30,7 @@ function opened(bytes: Buffer, needsHeader: boolean): Buffer {
     throw new UserError("its lines end with CR alone; convert it with tr '\\r' '\\n'");
   }
   if (!HEADER_START.test(text)) {
-    if (bytes.length < OPENING_BYTES && text.trim() === '') throw new UserError('the file is empty');
+    if (bytes.length < OPENING_BYTES && text.trim() === '') throw new UserError(EMPTY);
     if (text.includes('\0')) throw new UserError('not mail: it holds binary data');
     if (needsHeader) throw new UserError(NO_HEADER);
   }

@@ -9,11 +9,16 @@ export function isMessageFile(path: string): boolean {
   return MESSAGE_FILE.test(path);
 }
 
-/** Put together, the pieces are the file, unpacked. `From ` lines and their quoting stay as they are. */
-export async function* piecesOf(path: string, single = isMessageFile(path)): AsyncGenerator<Piece> {
+/** Put together, the pieces are the chunks. `From ` lines and their quoting stay as they are. */
+export async function* split(chunks: AsyncIterable<Buffer>, single: boolean): AsyncGenerator<Piece> {
   const splitter = new MboxSplitter(single);
-  for await (const chunk of chunksOf(path)) {
+  for await (const chunk of chunks) {
     for (const piece of splitter.write(chunk)) yield piece;
   }
   for (const piece of splitter.end()) yield piece;
+}
+
+/** The pieces of a file, unpacked. */
+export function piecesOf(path: string, single = isMessageFile(path)): AsyncGenerator<Piece> {
+  return split(chunksOf(path), single);
 }

@@ -1,5 +1,80 @@
-import type { Command } from 'commander';
+import type { Command, CommanderError } from 'commander';
+import { type Flags, requestOf } from '../../bogofilter/flags.ts';
+import { EXIT_CODES } from '../../bogofilter/forms.ts';
+import { type Output, Run } from '../../bogofilter/run.ts';
+import { type Places, pathInConfig } from '../../config/load.ts';
+import { reasonOf } from '../../errors.ts';
+import { remark } from '../output.ts';
+
+const OUTPUT: Output = {
+  write: (data) => new Promise((resolve) => process.stdout.write(data, (error) => error || resolve())),
+  report: (line) => process.stderr.write(`${line}\n`),
+  remark,
+};
+
+/** Any other way of failing exits with 1, which recipes read as Ham. */
+function fail(error: unknown): never {
+  for (const line of reasonOf(error).split('\n')) remark(line);
+  process.exit(EXIT_CODES.error);
+}
+
+function exitAfterUsage({ exitCode }: CommanderError): never {
+  process.exit(exitCode === 0 ? 0 : EXIT_CODES.error);
+}
+
+function oneMore(_value: string, count = 0): number {
+  return count + 1;
+}
+
+async function run(objects: string[], flags: Flags, command: Command): Promise<void> {
+  process.on('uncaughtException', fail);
+  process.stdout.prependListener('error', fail);
+  const { data, config } = command.optsWithGlobals<Places>();
+  const inherited = config === undefined ? process.env.BOGOFILTER_DIR || undefined : undefined;
+  try {
+    // Recipes that no shell reads leave a ~ for bogofilter to expand.
+    const own = flags.d && pathInConfig({ file: undefined }, flags.d);
+    const places = { data: own || (data ?? inherited), config };
+    process.exitCode = await new Run(requestOf(flags, objects), OUTPUT).exitCode(places);
+  } catch (error) {
+    fail(error);
+  }
+}
 
 export function define(program: Command): void {
-  program.command('bogofilter');
+  // Loaded alone, this is the command that runs, and so a fault in the shared flags is its own.
+  if (program.commands.length === 0) program.exitOverride(exitAfterUsage);
+  program
+    .command('bogofilter')
+    .description('stand in for bogofilter in procmail, maildrop and mutt')
+    .argument('[object...]', 'with -B: a message, a Maildir or a folder of messages')
+    .option('-p', 'write the message out, with its X-Bogosity header')
+    .option('-e', 'exit with 0 for any verdict')
+    .option('-u', 'learn from the verdict, unless it is Unsure or the message has a label')
+    .option('-s', 'label as spam')
+    .option('-n', 'label as ham')
+    .option('-S', 'take back a spam label')
+    .option('-N', 'take back a ham label')
+    .option('-M', 'the input is an mbox')
+    .option('-b', 'standard input names the objects, one a line')
+    .option('-B', 'the arguments name the objects')
+    .option('-v', 'print the X-Bogosity line', oneMore)
+    .option('-t', 'print S, H or U, and the spamicity')
+    .option('-T', 'the same, to six significant digits; -TT prints the spamicity alone', oneMore)
+    .option('-d <dir>', 'the data folder, like --data')
+    .option('-o <spam,ham>', 'the cutoffs; with a ham cutoff of 0, nothing is Unsure')
+    .option('-m <min_dev,s,x>', 'score with fisher and these parameters')
+    .exitOverride(exitAfterUsage)
+    .showSuggestionAfterError(false)
+    .addHelpText(
+      'after',
+      `
+It exits with 0 for Spam, 1 for Ham, 2 for Unsure and 3 for an error.
+
+Examples:
+  bogogate bogofilter -p -e < message.eml
+  bogogate bogofilter -Sn < message.eml
+  bogogate bogofilter -T -B ~/Maildir`,
+    )
+    .action(run);
 }

@@ -1,5 +1,87 @@
-import type { Command } from 'commander';
+import { basename } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { readDump } from '../../bogofilter/dump-file.ts';
+import type { Config } from '../../config/schema.ts';
+import { codeOf, UserError } from '../../errors.ts';
+import { STANDARD_INPUT } from '../../mailbox/listing.ts';
+import { replaceImport, storedImports } from '../../store/imports.ts';
+import { hasStore, openStore, type Store } from '../../store/store.ts';
+import { configOf } from '../arguments.ts';
+import { counted, print, remark } from '../output.ts';
+import { settle } from '../settle.ts';
+
+interface Flags {
+  name?: string;
+  remove?: string;
+}
+
+function nameArgument(text: string): string {
+  if (!/^\P{Cc}{1,255}$/u.test(text)) throw new InvalidArgumentError('Give a name of 1 to 255 characters.');
+  return text;
+}
+
+function importNames(store: Store): string[] {
+  return storedImports(store).map(({ name }) => name);
+}
+
+async function add(file: string, name: string, config: Config): Promise<void> {
+  const { rows, totals, unusable } = await readDump(file);
+  const store = openStore(config.data);
+  const earlier = importNames(store);
+  try {
+    replaceImport(store, name, rows, totals, Date.now());
+  } catch (error) {
+    if (codeOf(error) !== 'ERR_OUT_OF_RANGE') throw error;
+    throw new UserError(
+      'with the earlier imports, a count would pass 32 bits; take one out with --remove NAME',
+    );
+  }
+
+  const replaced = earlier.includes(name) ? ', in place of the earlier import of that name' : '';
+  print(
+    `Imported ${counted(rows.length, 'token')} of ${totals.spam} spam and ${totals.ham} ham as "${name}"${replaced}.`,
+  );
+  if (unusable > 0)
+    print(`Left out ${counted(unusable, 'token')} with white space, a control character or over 200 bytes.`);
+  const others = earlier.filter((other) => other !== name);
+  if (others.length > 0)
+    remark(`it adds to ${others.join(', ')}; take out an older copy of the same wordlist with --remove NAME`);
+  await settle(store, config);
+}
+
+async function remove(name: string, config: Config): Promise<void> {
+  const store = hasStore(config.data) ? openStore(config.data) : undefined;
+  const names = store ? importNames(store) : [];
+  if (!store || !names.includes(name)) {
+    const held = names.length > 0 ? `it has ${names.join(', ')}` : 'it has none';
+    throw new UserError(`the store in ${config.data} has no import named "${name}"; ${held}`);
+  }
+  replaceImport(store, name, [], { spam: 0, ham: 0 }, Date.now());
+  print(`Took out the import "${name}".`);
+  await settle(store, config);
+}
+
+async function run(file: string | undefined, flags: Flags, command: Command): Promise<void> {
+  const config = await configOf(command);
+  if (file === undefined && flags.remove !== undefined) return remove(flags.remove, config);
+  if (file === undefined || flags.remove !== undefined)
+    throw new UserError('give either a dump to import (- for standard input), or --remove NAME');
+  return add(file, flags.name ?? (file === STANDARD_INPUT ? 'stdin' : basename(file)), config);
+}
 
 export function define(program: Command): void {
-  program.command('import');
+  program
+    .command('import')
+    .description("take in bogofilter's wordlist")
+    .argument('[file]', 'the output of `bogoutil -d`, or -')
+    .option('--name <name>', "it replaces an import of this name (default: the file's name)", nameArgument)
+    .addOption(new Option('--remove <name>', 'take an import out again (see `status`)').conflicts('name'))
+    .addHelpText(
+      'after',
+      `
+Examples:
+  bogoutil -d ~/.bogofilter/wordlist.db | bogogate import --name old -
+  bogogate import --remove old`,
+    )
+    .action(run);
 }

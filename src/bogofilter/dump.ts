@@ -1,0 +1,115 @@
+// The text form of a wordlist, as `bogoutil -d` writes it and `bogoutil -l` loads it: lines of a token,
+// its spam count, its ham count and a date. Pure and linear. A dump with a fault gives no rows at all, but
+// a `UserError` that names the line and the mend.
+import { UserError } from '../errors.ts';
+import { decodeText } from '../message/charset.ts';
+import { printable } from '../printable.ts';
+import type { Counts } from '../scoring/scorer.ts';
+import type { Row } from '../store/wordlist.ts';
+
+export interface Dump {
+  /** How many messages the counts stand for. */
+  totals: Counts;
+  /** One for each token, and at least one. */
+  rows: Row[];
+  /** How many lines had a token that no message can give here, and so were left out. */
+  unusable: number;
+}
+
+const MAX_TOKENS = 10_000_000;
+const MAX_TOKEN_BYTES = 200;
+/** The most that `bogoutil -l` loads. It leaves room in our 32 bits for later training. */
+const MAX_COUNT = 2 ** 31 - 1;
+const MAX_LINE_BYTES = 2 ** 16;
+const SHOWN_CHARS = 60;
+
+const TOTALS = '.MSG_COUNT';
+const UTF8_BOM = '\xef\xbb\xbf';
+const BLANK = /^[ \t\r]*$/;
+const LINE = /^[ \t]*([^ \t]+)[ \t]+(\d+)[ \t]+(\d+)([ \t]+\d+)?[ \t\r]*$/;
+const DATE = /^(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d$/;
+const NOT_IN_A_TOKEN = /[\s\p{Cc}]/u;
+
+const DUMP_AGAIN = 'make the dump with `bogoutil -d ~/.bogofilter/wordlist.db > wordlist.txt`';
+export const PRUNE = 'drop its rarest tokens first, with `bogoutil -m wordlist.db -c 1`';
+
+/** Each line as a string of bytes, since an old wordlist holds every token in the charset of its message. */
+function* linesOf(bytes: Buffer): Generator<string> {
+  for (let start = 0; start < bytes.length; ) {
+    const newline = bytes.indexOf('\n', start);
+    const end = newline < 0 ? bytes.length : newline;
+    const line = bytes.toString('latin1', start, Math.min(end, start + MAX_LINE_BYTES + 1));
+    yield line.startsWith(UTF8_BOM) && start === 0 ? line.slice(UTF8_BOM.length) : line;
+    start = end + 1;
+  }
+}
+
+/** Gives what is wrong with the line, where it is no row. */
+function rowOf(line: string): Row | string {
+  const [, token, spam, ham, date] = (line.length <= MAX_LINE_BYTES && LINE.exec(line)) || [];
+  if (!token) return 'is not a token, its spam count, its ham count and perhaps a date';
+  if (!date && DATE.test(ham)) return 'has one count and a date, where a spam count and a ham count belong';
+  return [decodeText(token, ''), Number(spam), Number(ham)];
+}
+
+function isUsable(token: string): boolean {
+  return token !== '' && !NOT_IN_A_TOKEN.test(token) && Buffer.byteLength(token) <= MAX_TOKEN_BYTES;
+}
+
+/** `origin` names the dump in messages. Repeated tokens add up, as they do for `bogoutil -l`. */
+export function parseDump(bytes: Buffer, origin: string): Dump {
+  if (bytes.subarray(0, 32).includes(0)) {
+    throw new UserError(`${origin} is a database or another binary file, not a dump; ${DUMP_AGAIN}`);
+  }
+  const rows = new Map<string, Row>();
+  let unusable = 0;
+  let number = 0;
+  const badLine = (line: string, fault: string): UserError => {
+    const shown = printable(decodeText(line.slice(0, SHOWN_CHARS), '').trimEnd());
+    return new UserError(
+      `${origin}, line ${number}: "${shown}" ${fault}; correct the line, or ${DUMP_AGAIN}`,
+    );
+  };
+
+  for (const line of linesOf(bytes)) {
+    number++;
+    if (line.length <= MAX_LINE_BYTES && BLANK.test(line)) continue;
+    const row = rowOf(line);
+    if (typeof row === 'string') throw badLine(line, row);
+    const [token, spam, ham] = row;
+    // The other dot rows are bogofilter's notes to itself: .ENCODING, .ROBX and .WORDLIST_VERSION.
+    if (token !== TOTALS && (token.startsWith('.') || spam + ham === 0)) continue;
+    if (!isUsable(token)) {
+      unusable++;
+      continue;
+    }
+    const earlier = rows.get(token);
+    const sum: Row = earlier ? [token, earlier[1] + spam, earlier[2] + ham] : row;
+    if (Math.max(sum[1], sum[2]) > MAX_COUNT) throw badLine(line, `takes a count past ${MAX_COUNT}`);
+    rows.set(token, sum);
+    if (rows.size > MAX_TOKENS) {
+      throw new UserError(`${origin} has more than ${MAX_TOKENS.toLocaleString('en')} tokens; ${PRUNE}`);
+    }
+  }
+
+  const [, spam, ham] = rows.get(TOTALS) ?? [TOTALS, 0, 0];
+  rows.delete(TOTALS);
+  if (rows.size === 0) throw new UserError(`${origin} holds no tokens; ${DUMP_AGAIN}`);
+  if (spam + ham === 0) {
+    throw new UserError(
+      `${origin} does not say how many messages it counts; add the line "${TOTALS} SPAM HAM" with those two numbers, or ${DUMP_AGAIN}`,
+    );
+  }
+  return { totals: { spam, ham }, rows: [...rows.values()], unusable };
+}
+
+/** The lines of a dump, each with its line end. We keep no date for a token, so all get `day`. */
+export function* dumpLines(totals: Counts, rows: Iterable<Row>, day: Date): Generator<string> {
+  const date = day.toISOString().slice(0, 10).replaceAll('-', '');
+  const line = ([token, spam, ham]: Row): string => `${token} ${spam} ${ham} ${date}\n`;
+  // The 2 stands for UTF-8.
+  yield line(['.ENCODING', 2, 0]);
+  yield line([TOTALS, totals.spam, totals.ham]);
+  yield line(['.WORDLIST_VERSION', 20040500, 0]);
+  for (const row of rows) yield line(row);
+}

@@ -1,0 +1,106 @@
+// What bogofilter's flags ask for. Flags that contradict each other, and bad values, are a `UserError`.
+import { checkSettings } from '../config/parse.ts';
+import type { FisherSettings, ScoringSettings } from '../config/sections/scoring.ts';
+import { UserError } from '../errors.ts';
+import type { Label } from '../message/example.ts';
+import type { Form } from './forms.ts';
+
+/** As they were typed. `v` and `T` are counted. */
+export type Flags = Partial<
+  Record<'p' | 'e' | 'u' | 's' | 'n' | 'S' | 'N' | 'M' | 'b' | 'B' | 't', true> &
+    Record<'v' | 'T', number> &
+    Record<'d' | 'o' | 'm', string>
+>;
+
+/** What a person asks of the ledger: a label taken back, a label given, or both. */
+export interface Registration {
+  undo?: Label;
+  label?: Label;
+}
+
+export interface Request {
+  /** The files and folders to read: these, or those that standard input names. With neither, it holds the mail. */
+  objects?: string[] | 'listed';
+  mbox: boolean;
+  passThrough: boolean;
+  /** -e: a verdict of any band exits with 0. */
+  embedded: boolean;
+  /** -u: learn from our own verdicts. */
+  update: boolean;
+  registration?: Registration;
+  /** How each verdict is printed, if at all, and whether its file's name stands before it. */
+  form?: Form;
+  named: boolean;
+  verbose: boolean;
+  cutoffs: Pick<ScoringSettings, 'spam_cutoff' | 'ham_cutoff'>;
+  /** A ham cutoff of 0: what is not Spam is Ham. */
+  twoState: boolean;
+  /** -m: score with fisher, and these in place of its configured parameters. */
+  fisher?: Partial<FisherSettings>;
+}
+
+const CONFLICTS = ['sn', 'SN', 'sS', 'nN', 'us', 'un', 'uS', 'uN', 'bB'];
+
+/** Values between commas, each under its name. One that is left empty stays as it is. */
+function valuesOf<N extends string>(flag: string, text: string, names: N[]): Partial<Record<N, number>> {
+  const values = text.split(',');
+  if (values.length > names.length || values.some((value) => Number.isNaN(Number(value)))) {
+    throw new UserError(`${flag} takes up to ${names.length} numbers as ${names.join(',')}, not "${text}"`);
+  }
+  const entries = values.flatMap((value, at) => (value.trim() ? [[names[at], Number(value)]] : []));
+  return Object.fromEntries(entries);
+}
+
+function cutoffsOf(text = ''): Pick<Request, 'cutoffs' | 'twoState'> {
+  const { spam_cutoff, ham_cutoff } = valuesOf('-o', text, ['spam_cutoff', 'ham_cutoff']);
+  // To bogofilter, a spam cutoff of 0 is none.
+  const cutoffs = { ...(spam_cutoff && { spam_cutoff }), ...(ham_cutoff && { ham_cutoff }) };
+  for (const [name, cutoff] of Object.entries(cutoffs)) checkSettings({ scoring: { [name]: cutoff } }, '-o');
+  return { cutoffs, twoState: ham_cutoff === 0 };
+}
+
+function fisherOf(text: string): Partial<FisherSettings> {
+  const fisher = valuesOf('-m', text, ['min_dev', 's', 'x']);
+  checkSettings({ scoring: { fisher } }, '-m');
+  return fisher;
+}
+
+function labelOf(spam: true | undefined, ham: true | undefined): Label | undefined {
+  return (spam && 'spam') ?? (ham && 'ham');
+}
+
+function formOf({ T, t, v }: Flags): Form | undefined {
+  if (T) return T === 1 ? 'invariant' : 'score';
+  if (t) return 'terse';
+  return v ? 'header' : undefined;
+}
+
+function assertCoherent(flags: Flags, objects: string[]): void {
+  for (const [first, second] of CONFLICTS) {
+    if (first in flags && second in flags) throw new UserError(`-${first} and -${second} cannot go together`);
+  }
+  if (flags.T && flags.T > 2) throw new UserError('-TTT is not a flag: give -T or -TT');
+  if (flags.v && flags.v > 1)
+    throw new UserError('-vv is not supported: give -v, or see the tokens with `bogogate explain`');
+  if (objects.length > 0 && !flags.B)
+    throw new UserError(`extra argument ${objects[0]}: give the message on standard input, or add -B`);
+}
+
+export function requestOf(flags: Flags, objects: string[]): Request {
+  assertCoherent(flags, objects);
+  const registration = { undo: labelOf(flags.S, flags.N), label: labelOf(flags.s, flags.n) };
+  return {
+    objects: (flags.B && objects) ?? (flags.b && 'listed'),
+    mbox: Boolean(flags.M),
+    passThrough: Boolean(flags.p),
+    embedded: Boolean(flags.e),
+    update: Boolean(flags.u),
+    registration: (registration.undo ?? registration.label) && registration,
+    form: formOf(flags),
+    // With -t alone bogofilter prints no names, whatever its manual says.
+    named: Boolean((flags.b || flags.B) && (flags.v || flags.T)),
+    verbose: Boolean(flags.v),
+    ...cutoffsOf(flags.o),
+    fisher: flags.m === undefined ? undefined : fisherOf(flags.m),
+  };
+}

@@ -1,0 +1,75 @@
+// The messages that a request names. A file that cannot be read is reported, and the rest goes on.
+import { tmpdir } from 'node:os';
+import { Spool } from '../filter/spool.ts';
+import { chunksOf } from '../mailbox/chunks.ts';
+import { listMailFiles, type MailboxOptions, STANDARD_INPUT } from '../mailbox/listing.ts';
+import { type OnProblem, problemOf } from '../mailbox/problem.ts';
+import { isMessageFile, split } from '../mailbox/splitting.ts';
+import type { Reading } from '../message/example.ts';
+import { MessageReader } from '../message/reader.ts';
+import { isVerdictField } from '../message/verdict-header.ts';
+import type { Request } from './flags.ts';
+
+const MEMORY_BUDGET = 64 * 2 ** 20;
+
+export interface Message {
+  file: string;
+  reading: Reading;
+  /** For -p: its bytes as they came, until the next message is asked for. */
+  spool?: Spool;
+}
+
+/** With -b each name is taken as it comes, since a caller may wait for its verdict before it sends the next. */
+export async function* filesOf(
+  { objects }: Request,
+  onProblem: OnProblem,
+  options?: MailboxOptions,
+): AsyncGenerator<string> {
+  if (!objects) return yield STANDARD_INPUT;
+  const names =
+    objects === 'listed'
+      ? (await import('node:readline')).createInterface({ input: process.stdin })
+      : objects;
+  for await (const name of names) {
+    if (name === '') continue;
+    try {
+      yield* listMailFiles([name === STANDARD_INPUT ? './-' : name], onProblem, options);
+    } catch (error) {
+      onProblem(name, problemOf(error));
+    }
+  }
+}
+
+async function* messagesIn(file: string, { mbox, passThrough }: Request): AsyncGenerator<Message> {
+  // Standard input is mail in flight, whose first bytes are the sender's: it is never unpacked or refused.
+  const chunks = file === STANDARD_INPUT ? process.stdin : chunksOf(file);
+  const space = { folder: tmpdir(), budget: MEMORY_BUDGET, used: 0 };
+  let reader = new MessageReader();
+  let spool: Spool | undefined;
+  for await (const { bytes, followedBy } of split(chunks, !mbox || isMessageFile(file))) {
+    reader.write(bytes);
+    if (passThrough) spool ??= new Spool(space);
+    spool?.write(bytes);
+    if (!followedBy) continue;
+
+    const reading = reader.end();
+    // The verdicts that -p removes must not count either.
+    if (passThrough)
+      reading.example.fields = reading.example.fields.filter(([name]) => !isVerdictField(name));
+    yield { file, reading, spool };
+    spool?.free();
+    spool = undefined;
+    if (followedBy === 'message') reader = new MessageReader();
+  }
+}
+
+/** Any text is a message to score, and a file is one message unless -M is given. */
+export async function* messagesToScore(request: Request, onProblem: OnProblem): AsyncGenerator<Message> {
+  for await (const file of filesOf(request, onProblem, { everything: true })) {
+    try {
+      yield* messagesIn(file, request);
+    } catch (error) {
+      onProblem(file, problemOf(error));
+    }
+  }
+}

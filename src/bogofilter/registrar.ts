@@ -1,0 +1,80 @@
+// Turns -s, -n, -S, -N and -u into decisions in the ledger. Unlike bogofilter's counts, these cannot be
+// given twice, nor taken back where they were never given.
+import type { Config } from '../config/schema.ts';
+import type { Label, Reading } from '../message/example.ts';
+import { type Decision, type Entry, labelOf, withLabel, without } from '../store/entry.ts';
+import { type Amendment, amend } from '../store/ledger.ts';
+import type { Store } from '../store/store.ts';
+import { tokenize } from '../tokens/tokenize.ts';
+import { expire } from '../training/expiry.ts';
+import { AUTOMATIC, currentUser } from '../training/label.ts';
+import { fitIfOverdue } from '../training/model.ts';
+import type { Registration } from './flags.ts';
+
+const SOURCE = 'bogofilter';
+/** Few enough that the longest examples fit in memory together. */
+const PENDING_MOST = 250;
+/** Expiry reads the whole ledger, so it runs once in so many changes. There may be no daemon to do it. */
+const EXPIRY_STEP = 100;
+
+export class Registrar {
+  private readonly store: Store;
+  private readonly user = currentUser();
+  private readonly firstSerial: number;
+  private readonly countsWords: boolean;
+  private pending: Amendment[] = [];
+  private words = 0;
+  private messages = 0;
+
+  constructor(store: Store, countsWords: boolean) {
+    this.store = store;
+    this.firstSerial = store.state.serial;
+    this.countsWords = countsWords;
+  }
+
+  /** A person takes back their own labels and the automatic ones. Those of others stand. */
+  register(reading: Reading, { undo, label }: Registration): void {
+    const { user } = this;
+    const time = Date.now();
+    const isUndone = (decision: Decision): boolean =>
+      decision.label === undo && (decision.user === user || decision.source === AUTOMATIC);
+    this.add(reading, (entry) => {
+      const rest = without(entry, isUndone, time);
+      return label ? withLabel(rest, { source: SOURCE, user, time, label }) : rest;
+    });
+  }
+
+  /** Learns from a verdict, unless the message has a label. */
+  update(reading: Reading, label: Label): void {
+    const decision = { source: AUTOMATIC, user: this.user, time: Date.now(), label };
+    this.add(reading, (entry) => (labelOf(entry) ? entry : withLabel(entry, decision)));
+  }
+
+  private add({ fingerprint, example }: Reading, change: (entry: Entry) => Entry): void {
+    this.messages++;
+    if (this.countsWords) this.words += tokenize(example).length;
+    this.pending.push({ fingerprint, example, change });
+    if (this.pending.length >= PENDING_MOST) this.flush();
+  }
+
+  flush(): void {
+    amend(this.store, this.pending);
+    this.pending = [];
+  }
+
+  async finish(config: Config): Promise<void> {
+    this.flush();
+    const { store, firstSerial } = this;
+    const { serial } = store.state;
+    if (serial === firstSerial) return;
+    if (Math.floor(serial / EXPIRY_STEP) > Math.floor(firstSerial / EXPIRY_STEP))
+      expire(store, config.ledger, Date.now());
+    await fitIfOverdue(store, config.scoring);
+  }
+
+  /** What bogofilter says of a registration under -v. */
+  get summary(): string {
+    const { words, messages } = this;
+    return `# ${words} word${words === 1 ? '' : 's'}, ${messages} message${messages === 1 ? '' : 's'}`;
+  }
+}
