@@ -87,7 +87,7 @@ export class Postconf {
   /** The command that sets a parameter for one service. */
   setting(service: MasterService, name: string, value: string): string {
     // `postconf -P` takes no white space, and a comma separates as well.
-    const packed = value.replace(/\s*([{}=])\s*/g, '$1').replace(/[\s,]+/g, ',');
+    const packed = value.replace(/(?<=[{=])\s+|\s+(?=[}=])/g, '').replace(/[\s,]+/g, ',');
     return this.command('-P', `${service.id}/${name}=${packed}`);
   }
 

@@ -3,6 +3,7 @@ import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
+import { recordingMilter } from '../milter/harness.ts';
 import { movedSnippet, PLACEMENTS, shipped, snippet } from '../postfix/snippets.ts';
 import { bogogate, configFile, serve } from '../support/bogogate.ts';
 import { describeWith } from '../support/needs.ts';
@@ -366,6 +367,22 @@ describeWith(['postfix', 'root'], 'check', () => {
     expect(readFileSync(join(postfix.config, 'master.cf'), 'utf8').match(/^127.0.0.1:10026/gm)).toHaveLength(
       1,
     );
+  });
+
+  test("puts back the site's milter in a line that a running Postfix obeys", async () => {
+    const { master, settings } = await movedSnippet('milter');
+    const other = await recordingMilter({ decide: () => ({ action: 'tag', header: undefined }) });
+    const main = `smtpd_milters = { inet:${other.address} connect_timeout = 10s }`;
+    const postfix = await startPostfix({ master, main, options: null });
+    const options = ['--postfix', postfix.config, '--config', configFile(settings), '--data', scratch()];
+    paste(await bogogate(['check', ...options]), postfix);
+    await postfix.stop();
+    await postfix.start();
+
+    await serve([], { config: settings });
+    expect(await bogogate(['check', ...options, '--probe', 'bob@example.test'])).toMatchObject(CLEAN);
+    expect(String(await postfix.delivered('bob'))).toContain('X-Bogosity: Unsure');
+    expect(other.messages).toHaveLength(1);
   });
 
   test('says so when the folder holds no Postfix settings', async () => {

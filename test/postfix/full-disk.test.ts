@@ -19,7 +19,8 @@ async function smallDisk() {
   const script = `mount -t tmpfs -o size=${DISK_MB}m tmpfs "$0" && echo mounted && exec cat`;
   const holder = spawn('unshare', ['-m', 'sh', '-c', script, folder], { stdio: ['pipe', 'pipe', 'inherit'] });
   onTestFinished(() => holder.stdin.end());
-  await once(holder.stdout, 'data');
+  const [said] = await Promise.race([once(holder.stdout, 'data'), once(holder, 'close')]);
+  expect(String(said)).toBe('mounted\n');
   const root = `/proc/${holder.pid}/root${folder}`;
   const fill = () => {
     const filler = join(root, `filler-${readdirSync(root).length}`);
