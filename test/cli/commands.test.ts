@@ -1,7 +1,7 @@
 import { chownSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { COMMANDS } from '../../src/cli/commands.ts';
+import { COMMANDS } from '../../src/cli/program.ts';
 import { bogogate } from '../support/bogogate.ts';
 import { clear, clearFolder, fileOf, folderOf, mail, run, trainedData } from '../support/mail.ts';
 import { describeWith } from '../support/needs.ts';

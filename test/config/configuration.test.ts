@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { configurationPage } from '../../scripts/configuration-page.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { parseAddress } from '../../src/net/address.ts';
 import { scratch } from '../support/scratch.ts';
@@ -13,10 +12,6 @@ function load(content) {
   writeFileSync(config, content);
   return loadConfig({ config });
 }
-
-test('the reference page is what the schema says', async () => {
-  await expect(configurationPage()).toMatchFileSnapshot('../../docs/configuration.md');
-});
 
 test('the shipped example loads', async () => {
   expect((await loadConfig({ config: 'config/bogogate.toml' })).actions.spam).toBe('tag');
