@@ -1,17 +1,21 @@
-// The bytes of a file or of standard input, with gzip undone. Throws where they cannot be read, or are
-// compressed in another way.
+// The bytes of a file or of standard input, with gzip, bzip2 or zstd undone. Throws where they cannot be
+// read, or are compressed in another way.
 import { closeSync, openSync, readSync } from 'node:fs';
 import { UserError } from '../errors.ts';
+import type { Compression } from './compression.ts';
 import { STANDARD_INPUT } from './listing.ts';
 
 const READ_SIZE = 64 * 1024;
 const MAGIC_BYTES = 16;
-const GZIP = '\x1f\x8b';
+
+const COMPRESSED: [magic: string, compression: Compression][] = [
+  ['\x1f\x8b', 'gzip'],
+  ['BZh', 'bzip2'],
+  ['\x28\xb5\x2f\xfd', 'zstd'],
+];
 
 const UNREADABLE: [magic: string, reason: string][] = [
-  ['\x28\xb5\x2f\xfd', 'compressed with zstd; unpack it with zstd -d, or read it over IMAP'],
   ['\xfd7zXZ\0', 'compressed with xz; unpack it with xz -d, or read it over IMAP'],
-  ['BZh', 'compressed with bzip2; unpack it with bzip2 -d, or read it over IMAP'],
   ['Dovecot-LZ4', "compressed with Dovecot's LZ4; read it over IMAP"],
   ['CRYPTED\x03\x07', 'encrypted by Dovecot; read it over IMAP'],
   ['PK\x03\x04', 'a zip archive; unpack it first'],
@@ -42,14 +46,9 @@ function* fileChunks(path: string): Generator<Buffer> {
 
 type Source = Iterator<Buffer> | AsyncIterator<Buffer>;
 
-async function* gunzipped(head: Buffer, source: Source): AsyncGenerator<Buffer> {
-  const [{ createGunzip }, { pipeline }] = await Promise.all([import('node:zlib'), import('node:stream')]);
-  async function* packed(): AsyncGenerator<Buffer> {
-    yield head;
-    for (let next = await source.next(); !next.done; next = await source.next()) yield next.value;
-  }
-  // A failure of either stream reaches the caller through the one that is read.
-  yield* pipeline(packed(), createGunzip({ chunkSize: READ_SIZE }), () => {});
+async function* rejoined(head: Buffer, source: Source): AsyncGenerator<Buffer> {
+  yield head;
+  for (let next = await source.next(); !next.done; next = await source.next()) yield next.value;
 }
 
 /** No chunk is ever overwritten. */
@@ -65,9 +64,9 @@ export async function* chunksOf(path: string): AsyncGenerator<Buffer> {
     const magic = head.toString('latin1', 0, MAGIC_BYTES);
     const unreadable = UNREADABLE.find(([own]) => magic.startsWith(own));
     if (unreadable) throw new UserError(unreadable[1]);
-    if (magic.startsWith(GZIP)) return yield* gunzipped(head, source);
-    yield head;
-    for (let next = await source.next(); !next.done; next = await source.next()) yield next.value;
+    const compression = COMPRESSED.find(([own]) => magic.startsWith(own))?.[1];
+    const chunks = rejoined(head, source);
+    yield* compression ? (await import('./compression.ts')).unpacked(chunks, compression) : chunks;
   } finally {
     await source.return?.();
   }

@@ -17,7 +17,7 @@ export const NEVER_MAIL =
   /^[.,#]|~$|^dovecot[.-]|^courier(?:imap|pop)|^(?:subscriptions|maildirsize|maildirfolder|thumbs\.db|desktop\.ini|__MACOSX|table_of_contents|msgFilterRules\.dat|popstate\.dat|filterlog\.html)$|\.(?:msf|lock|mozmsgs)$/i;
 /** A folder or mbox that a label for its parent is not meant for. */
 const SET_APART =
-  /^(?:junk(?: e-?mail| mail)?|spam|bulk mail|trash|deleted (?:items|messages)|drafts)(?:\.sbd|\.mbox)?(?:\.gz)?$/i;
+  /^(?:junk(?: e-?mail| mail)?|spam|bulk mail|trash|deleted (?:items|messages)|drafts)(?:\.sbd|\.mbox)?(?:\.(?:gz|bz2|zst))?$/i;
 /** The T among a Maildir file's flags. Copies made on Windows have another character for the colon. */
 const TRASHED = /[:;!]2,[A-S]*T[A-Za-z]*$/;
 

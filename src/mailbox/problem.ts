@@ -7,8 +7,6 @@ const REASONS = new Map([
   ['EACCES', 'permission denied'],
   ['ENOENT', 'no such file: it was moved, or is a broken link'],
   ['ELOOP', 'a symbolic link that leads to itself'],
-  ['Z_BUF_ERROR', 'its gzip data is cut short'],
-  ['Z_DATA_ERROR', 'its gzip data is damaged'],
 ]);
 
 export function problemOf(error: unknown): string {

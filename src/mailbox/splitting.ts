@@ -2,7 +2,7 @@
 import { chunksOf } from './chunks.ts';
 import { MboxSplitter, type Piece } from './mbox.ts';
 
-const MESSAGE_FILE = /\.eml(?:\.gz)?$|(?:^|\/)(?:cur|new)\/\d+\.[^/]+$/i;
+const MESSAGE_FILE = /\.eml(?:\.(?:gz|bz2|zst))?$|(?:^|\/)(?:cur|new)\/\d+\.[^/]+$/i;
 
 /** Whether the name is that of one message: an .eml file, or one delivered to a Maildir. */
 export function isMessageFile(path: string): boolean {

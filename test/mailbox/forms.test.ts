@@ -158,7 +158,7 @@ test('files that are not mail are named with the cause, and the rest goes on', a
     'cut.gz': [gzip(note('a')).slice(0, 30), /cut short/],
     'mac.eml': [note('a').replaceAll('\n', '\r'), /CR alone/],
     'wide.eml': [Buffer.from(`\ufeff${note('a')}`, 'utf16le').toString('latin1'), /UTF-16/],
-    'packed.1': ['\x28\xb5\x2f\xfd\0\0', /zstd/],
+    'packed.1': ['\xfd7zXZ\0\0\x04', /xz -d/],
   };
   const contents = Object.entries(bad).map(([name, [content]]) => [name, content]);
   const folder = folderWith({ ...Object.fromEntries(contents), 'z.eml': note('good') });
