@@ -22,7 +22,7 @@ export class Registrar {
   private readonly user = currentUser();
   private readonly firstSerial: number;
   private readonly countsWords: boolean;
-  private pending: Amendment[] = [];
+  private readonly pending: Amendment[] = [];
   private words = 0;
   private messages = 0;
 
@@ -58,8 +58,7 @@ export class Registrar {
   }
 
   flush(): void {
-    amend(this.store, this.pending);
-    this.pending = [];
+    amend(this.store, this.pending.splice(0));
   }
 
   async finish(config: Config): Promise<void> {

@@ -35,6 +35,7 @@ interface Opened {
 }
 
 const UNSCORED: Verdict = { band: 'Unsure', spamicity: 0.5 };
+const LABELS = { Spam: 'spam', Ham: 'ham', Unsure: undefined } as const;
 
 /** As for bogofilter, a missing wordlist is an error: it is most often a mistyped -d. */
 function existingStore(folder: string): Store {
@@ -120,23 +121,26 @@ export class Run {
   /** Gives the last verdict. */
   private async scoreAll(): Promise<Verdict | undefined> {
     const { registration, update } = this.request;
-    const registrar = this.opened?.registrar;
     let verdict: Verdict | undefined;
     for await (const message of messagesToScore(this.request, this.onProblem)) {
-      if (registration) {
-        await this.sparingMail(() => {
-          registrar?.register(message.reading, registration);
-          registrar?.flush();
-        });
-      }
-      verdict = await this.verdictOn(message.reading);
+      const { reading } = message;
+      if (registration) await this.learn((registrar) => registrar.register(reading, registration));
+      verdict = await this.verdictOn(reading);
       await this.show(message, verdict);
-      if (update && verdict.band !== 'Unsure') {
-        const label = verdict.band === 'Spam' ? 'spam' : 'ham';
-        await this.sparingMail(() => registrar?.update(message.reading, label));
-      }
+      const label = LABELS[verdict.band];
+      if (update && label) await this.learn((registrar) => registrar.update(reading, label));
     }
     return verdict;
+  }
+
+  /** It is stored at once, so that the next verdict knows of it. */
+  private learn(step: (registrar: Registrar) => void): Promise<void> {
+    return this.sparingMail(() => {
+      const registrar = this.opened?.registrar;
+      if (!registrar) return;
+      step(registrar);
+      registrar.flush();
+    });
   }
 
   private async verdictOn(reading: Reading): Promise<Verdict> {
