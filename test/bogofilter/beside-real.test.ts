@@ -80,7 +80,6 @@ describeWith(['bogofilter', 'bogoutil'], 'beside the real bogofilter', () => {
     [['-uv', '-Sn'], 'spam'],
     [['-u -e -p', '-Ns'], 'ham'],
     [['-u'], 'unsure'],
-    [['-Mu -m ,3'], 'mbox'],
   ])('%j in turn, given %s, count as many messages', async (steps, input) => {
     const folder = scratch();
     cpSync(both, folder, { recursive: true });

@@ -9,7 +9,7 @@ import { openStore } from '../../src/store/store.ts';
 import { BIN, bogogate, configFile } from '../support/bogogate.ts';
 import { scratch } from '../support/scratch.ts';
 import { exported, importedStore, pathsOf } from './real.ts';
-import { DUMP, HAM, SPAM } from './words.ts';
+import { DUMP, HAM, MBOX, SPAM } from './words.ts';
 
 const FISHER = configFile({ scoring: { scorer: 'fisher' } });
 const OURS = /^X-Bogosity: (\w+), tests=bogofilter, spamicity=[\d.]+, version=bogogate-\S+\r?\n/;
@@ -146,6 +146,12 @@ describe('training', () => {
     expect((await filter(own, '-T', SPAM)).stdout).toBe('S 1\n');
     await filter(own, '-S', SPAM, { SUDO_USER: 'bob' });
     expect((await filter(own, '-T', SPAM)).stdout).toBe('H 0\n');
+  });
+
+  test('-Mu learns each sure message of an mbox once', async () => {
+    const own = await importedStore(DUMP);
+    expect((await filter(own, '-Mut -m ,3', MBOX)).stdout).toMatch(/^S .*\nU .*\nH .*\n$/);
+    expect(await exported(own)).toContain('.MSG_COUNT 201 301\n');
   });
 
   test('-ps labels the mail and passes it', async () => {
