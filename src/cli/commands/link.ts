@@ -1,5 +1,38 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { UserError } from '../../errors.ts';
+import { pageAddress, renewSecret, secretIn, signInLink } from '../../review/sign-in.ts';
+import { configOf } from '../arguments.ts';
+import { print, remark } from '../output.ts';
+
+async function link(flags: { token?: boolean; renew?: boolean }, command: Command): Promise<void> {
+  const config = await configOf(command);
+  const { data } = config;
+  if (!existsSync(data)) {
+    throw new UserError(
+      `there is no data folder ${data}; start the daemon first, or name its folder with --data`,
+    );
+  }
+  const address = pageAddress(config);
+  if (!address && !flags.token) {
+    throw new UserError(
+      `no review page is known for ${data}: run \`bogogate serve --web 127.0.0.1:8025\`, or set web.listen; a page on a socket also needs web.url`,
+    );
+  }
+  const secret = flags.renew ? renewSecret(data) : secretIn(data);
+  if (flags.renew) remark(`made a new secret in ${data}; every browser and script must sign in again`);
+  print(address && !flags.token ? signInLink(address, secret) : secret);
+}
 
 export function define(program: Command): void {
-  program.command('link');
+  program
+    .command('link')
+    .description('print the link that signs in to the review page')
+    .option('--token', 'print the secret alone, for the API')
+    .option('--renew', 'make a new secret, which signs everyone out')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  sudo bogogate link\n  curl -H "Authorization: Bearer $(bogogate link --token)" http://127.0.0.1:8025/api/queue',
+    )
+    .action(link);
 }

@@ -1,5 +1,58 @@
 import type { Command } from 'commander';
+import { reasonOf, UserError } from '../../errors.ts';
+import { hasStore, openStore } from '../../store/store.ts';
+import { currentUser } from '../../training/label.ts';
+import { fitIfOverdue } from '../../training/model.ts';
+import { configOf } from '../arguments.ts';
+import { counted, print, remark } from '../output.ts';
+
+/** Reading more than this many messages takes long enough to be worth a word. */
+const MANY = 2000;
+
+async function review(_flags: unknown, command: Command): Promise<void> {
+  const config = await configOf(command);
+  const store = hasStore(config.data) ? openStore(config.data) : undefined;
+  if (!store?.size('queue')) return remark(`nothing waits for review in ${config.data}`);
+  if (!process.stdin.isTTY || !process.stdout.isTTY) {
+    throw new UserError('review needs a terminal (with ssh, give -t); a script can use `bogogate queue`');
+  }
+  const [{ Desk }, { Sitting }, { Terminal }] = await Promise.all([
+    import('../../review/desk.ts'),
+    import('../../review/terminal/sitting.ts'),
+    import('../../review/terminal/terminal.ts'),
+  ]);
+  const faults = new Set<string>();
+  const desk = new Desk(store, config, (error) => faults.add(reasonOf(error)));
+  if (store.size('queue') > MANY) remark(`reading ${counted(store.size('queue'), 'message')}`);
+  await desk.settle();
+
+  const terminal = new Terminal();
+  const sitting = new Sitting(desk, terminal, currentUser());
+  try {
+    await sitting.run();
+  } finally {
+    terminal.close();
+    desk.close();
+  }
+  if (faults.size > 0) throw new UserError(`some labels may not have been kept: ${[...faults].join('; ')}`);
+  const { spam, ham } = sitting.given;
+  if (spam + ham > 0) await fitIfOverdue(store, config.scoring);
+  print(`Trained ${spam} as spam and ${ham} as ham in ${config.data}.`);
+}
 
 export function define(program: Command): void {
-  program.command('review');
+  program
+    .command('review')
+    .description('work through the Unsure mail in the terminal, a key for each group')
+    .addHelpText(
+      'after',
+      `
+Keys:
+  s spam   h ham   n skip   u undo   j/k next, previous   space/b scroll   / search   q quit
+  In a group of near copies, v views the next one, and x leaves that one out.
+
+Example:
+  ssh -t mx1 sudo bogogate review`,
+    )
+    .action(review);
 }

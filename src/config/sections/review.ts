@@ -1,8 +1,45 @@
+import * as v from 'valibot';
 import { address, list, section, setting, text, unset } from '../setting.ts';
 
+const URL_FORM = 'an address such as "https://mail.example.org/bogogate/"';
+const MAILBOX = 'a mail address such as "postmaster@example.org"';
+const TIME = 'a time of day in quotes, such as "07:30"';
+
+const url = v.pipe(
+  v.string(URL_FORM),
+  v.check((value) => /^https?:\/\/[^\s?#@]+$/i.test(value) && URL.canParse(value), URL_FORM),
+  // The page finds its files and its API beside itself, so its address is that of a folder.
+  v.transform((value) => new URL(value.endsWith('/') ? value : `${value}/`).href),
+);
+const mailbox = v.pipe(text, v.regex(/^[^\s<>,@]+(@[^\s<>,@]+)?$/, MAILBOX));
+
 export const web = section(
-  { listen: unset(address, 'Where the review page is served (`--web`).') },
+  {
+    listen: unset(
+      address,
+      'Where the review page is served (`--web`). Keep it on loopback: it speaks plain HTTP.',
+    ),
+    url: unset(
+      url,
+      'The address by which people reach the page, where that is a reverse proxy. Links name it, and the page answers to its host name.',
+    ),
+  },
   'The review page.',
 );
 
-export const digest = section({ to: setting(list(text), [], 'Who gets the digest.') }, 'The daily digest.');
+export const digest = section(
+  {
+    to: setting(list(mailbox), [], 'Who gets the digest. With nobody, none is sent.'),
+    from: unset(mailbox, "Its sender. By default `bogogate` at this machine's name."),
+    at: setting(
+      v.pipe(v.string(TIME), v.regex(/^([01]?\d|2[0-3]):[0-5]\d$/, TIME)),
+      '08:00',
+      'The local time of day at which it is sent, if anything is waiting.',
+    ),
+    via: unset(
+      address,
+      'A Postfix listener without the filter, through which it is sent. By default `quarantine.release`.',
+    ),
+  },
+  'The daily digest.',
+);

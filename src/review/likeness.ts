@@ -1,0 +1,87 @@
+// Whether two messages are near copies, by MinHash sketches of their words (Broder, 1997). Pure.
+import { type Example, fieldValue } from '../message/example.ts';
+import { hashOf } from '../tokens/hash.ts';
+import { tokenize } from '../tokens/tokenize.ts';
+import { type Tokens, Zone } from '../tokens/tokens.ts';
+import { linksOf, siteOf } from './links.ts';
+
+export interface Sketch {
+  /** The sites that it links to and the kinds of its attachments. A forgery copies the words, but not these. */
+  outline: string;
+  sender: string;
+  subject: string;
+  /** For each of `HASHES` orders of all words, some bits of the first word that the message has. */
+  minima: Uint16Array;
+}
+
+const HASHES = 128;
+const BANDS = 12;
+const ROWS = 4;
+/** A shared footer can make short messages look alike, so less than `ALIKE` needs one sender or subject. */
+const ALIKE = 0.9;
+const ALIKE_IF_RELATED = 0.7;
+
+const MULTIPLIERS = Int32Array.from({ length: HASHES }, (_, at) => hashOf(`${at} order`).high | 1);
+
+/** Whether the token is one that a reader sees: in the text, the subject or the sender. */
+export function isWord(tokens: Tokens, at: number): boolean {
+  return tokens.zone[at] === Zone.text || tokens.zone[at] === Zone.headline;
+}
+
+function minimaOf(example: Example): Uint16Array {
+  const tokens = tokenize(example);
+  const least = new Int32Array(HASHES).fill(2 ** 31 - 1);
+  for (let at = 0; at < tokens.length; at++) {
+    if (!isWord(tokens, at)) continue;
+    const word = tokens.low[at] ^ tokens.high[at];
+    for (let order = 0; order < HASHES; order++) {
+      const place = Math.imul(word, MULTIPLIERS[order]);
+      if (place < least[order]) least[order] = place;
+    }
+  }
+  return new Uint16Array(least);
+}
+
+function outlineOf(example: Example): string {
+  const sites = linksOf(example).map(({ host }) => siteOf(host));
+  const attached = example.parts
+    .filter(({ name, type }) => name || !type.startsWith('text/'))
+    .map(({ name, type }) => `${type}${/\.[^.]*$/.exec(name)?.[0].toLowerCase() ?? ''}`);
+  return [...new Set([...sites, ...attached])].sort().join(' ');
+}
+
+export function sketchOf(example: Example): Sketch {
+  return {
+    outline: outlineOf(example),
+    sender: fieldValue(example, 'from').toLowerCase(),
+    subject: fieldValue(example, 'subject').toLowerCase().replace(/\d+/g, '0'),
+    minima: minimaOf(example),
+  };
+}
+
+/** The share of their words that two near copies have in common, or 0 for any other two messages. */
+export function likeness(a: Sketch, b: Sketch): number {
+  if (a.outline !== b.outline) return 0;
+  let same = 0;
+  for (let order = 0; order < HASHES; order++) if (a.minima[order] === b.minima[order]) same++;
+  const isRelated = a.sender === b.sender || a.subject === b.subject;
+  return same / HASHES >= (isRelated ? ALIKE_IF_RELATED : ALIKE) ? same / HASHES : 0;
+}
+
+/** Keys of which near copies very likely share one, and other messages none. */
+export function bandsOf({ outline, minima }: Sketch): number[] {
+  const start = hashOf(outline).high;
+  return Array.from({ length: BANDS }, (_, band) =>
+    minima
+      .subarray(band * ROWS, (band + 1) * ROWS)
+      .reduce((key, minimum) => Math.imul(key ^ minimum, 0x2c1b3c6d) ^ (key >>> 15), start + band),
+  );
+}
+
+/** The words of a message's text, as the scorer spells them. */
+export function wordsOf(example: Example): Set<string> {
+  const tokens = tokenize(example);
+  const words = new Set<string>();
+  for (let at = 0; at < tokens.length; at++) if (tokens.zone[at] === Zone.text) words.add(tokens.text(at));
+  return words;
+}

@@ -1,0 +1,176 @@
+// The review queue: a key for each group.
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Label } from '../../message/example.ts';
+import type { Member, ShownGroup } from '../shown.ts';
+import type { LabelAnswer, MessageAnswer, QueueAnswer } from '../web/answers.ts';
+import { call } from './client.ts';
+import { counted } from './format.ts';
+import { useAnswer } from './hooks.ts';
+import { useListing } from './listing.ts';
+import { Members } from './members.tsx';
+import { Gauge, Message } from './message.tsx';
+import { releaseAll } from './release.ts';
+import { Empty, useShell } from './shell.tsx';
+import { Search, Triage } from './triage.tsx';
+
+/** What can be undone, oldest first. It outlasts a visit to another view. */
+const steps: { ids: string[]; what: Label | 'skip' }[] = [];
+
+function Notes({ group, answer }: { group: ShownGroup; answer: QueueAnswer }): VNode {
+  return (
+    <>
+      <Gauge spamicity={group.spamicity} cutoffs={answer.cutoffs} />
+      {group.ids.length > 1 && <span class="tag count">{counted(group.ids.length, 'copy', 'copies')}</span>}
+      {group.senders > 1 && <span class="tag">{counted(group.senders, 'sender')}</span>}
+      {group.held > 0 && <span class="tag unsure">held</span>}
+      {group.skipped && <span class="tag">skipped</span>}
+    </>
+  );
+}
+
+function Nothing({ answer, search, show }: { answer: QueueAnswer; search: string; show: string }): VNode {
+  if (answer.work.reading > 0) return <Empty title="Reading the queue…" />;
+  if (search) {
+    return (
+      <Empty title="Nothing matches">
+        Every word must be there. <code>from:</code>, <code>to:</code> or <code>subject:</code> says where.
+      </Empty>
+    );
+  }
+  if (show === 'sure') {
+    return (
+      <Empty title="Nothing has become sure">Mail moves here, untrained, when your labels settle it.</Empty>
+    );
+  }
+  return (
+    <Empty sign="✓" title="Nothing to review">
+      {answer.tally.sure > 0
+        ? `The filter has become sure of the other ${counted(answer.tally.sure, 'message')}.`
+        : 'Mail that the filter is unsure of will wait here for your word.'}
+    </Empty>
+  );
+}
+
+export function Queue(): VNode {
+  const shell = useShell();
+  const [search, setSearch] = useState('');
+  const [show, setShow] = useState<'open' | 'sure'>('open');
+  const listing = useListing<QueueAnswer, ShownGroup>({
+    path: `queue?${new URLSearchParams({ search, show })}`,
+    rowsOf: ({ groups }) => groups,
+    isLive: true,
+    isPartial: ({ work }) => work.reading > 0,
+  });
+  const { answer, current, picked } = listing;
+
+  // What was chosen inside a group lapses when another is in view.
+  const [chosen, setChosen] = useState<{ group?: ShownGroup; viewed?: string; leftOut: string[] }>({
+    leftOut: [],
+  });
+  const inGroup =
+    chosen.group?.id === current?.id ? chosen : { group: current, viewed: undefined, leftOut: [] };
+  const viewed = inGroup.viewed ?? current?.id;
+  const isGroup = Boolean(current && current.ids.length > 1);
+  const message = useAnswer<MessageAnswer>(viewed && `messages/${viewed}`);
+  const members = useAnswer<{ members: Member[] }>(
+    isGroup ? `queue/${current?.id}/members?of=${current?.ids.length}` : undefined,
+  );
+
+  const ids = listing.targets.flatMap((group) => group.ids).filter((id) => !inGroup.leftOut.includes(id));
+  const isSeen = picked.length > 0 || Boolean(message.answer && (!isGroup || members.answer));
+  const isOff = ids.length === 0 || !isSeen;
+  const howMany = ids.length > 1 ? ` × ${ids.length.toLocaleString()}` : '';
+
+  async function offerRelease(held: string[]): Promise<void> {
+    const isWanted = await shell.ask({
+      title: `Release ${counted(held.length, 'held message')}?`,
+      body: 'This mail was held back as Unsure, so its recipients do not have it yet.',
+      yes: 'Release',
+      no: 'Keep held',
+      tone: 'ham',
+    });
+    if (!isWanted) return;
+    // A delivery cannot be undone.
+    steps.pop();
+    await releaseAll(held, shell);
+  }
+
+  async function label(label: Label): Promise<undefined> {
+    const { labelled, held } = await call<LabelAnswer>('queue/label', { ids, label });
+    steps.push({ ids: labelled, what: label });
+    setChosen({ leftOut: [] });
+    shell.say({ text: `Trained ${counted(labelled.length, 'message')} as ${label}.` });
+    if (held.length > 0) await offerRelease(held);
+  }
+
+  async function skip(): Promise<undefined> {
+    await call('queue/skip', { ids });
+    steps.push({ ids, what: 'skip' });
+    setChosen({ leftOut: [] });
+    shell.say({ text: `Put ${counted(ids.length, 'message')} last.` });
+  }
+
+  async function undo(): Promise<string> {
+    const { ids, what } = steps[steps.length - 1];
+    await (what === 'skip' ? call('queue/skip', { ids, skipped: false }) : call('training/undo', { ids }));
+    steps.pop();
+    shell.say({ text: `Undone: ${what} on ${counted(ids.length, 'message')}.` });
+    return ids[0];
+  }
+
+  return (
+    <Triage
+      name="Review queue"
+      listing={listing}
+      hasMore={Boolean(answer && answer.total > answer.groups.length)}
+      tools={
+        <>
+          <Search value={search} onChange={setSearch} />
+          <div class="choices">
+            <button type="button" aria-pressed={show === 'open'} onClick={() => setShow('open')}>
+              To review <b>{answer?.tally.open.toLocaleString()}</b>
+            </button>
+            <button type="button" aria-pressed={show === 'sure'} onClick={() => setShow('sure')}>
+              Now sure <b>{answer?.tally.sure.toLocaleString()}</b>
+            </button>
+          </div>
+          {answer?.missing && (
+            <p class="notice">All mail is Unsure for now: {answer.missing}, or label mail here.</p>
+          )}
+          {answer && answer.work.reading > 0 && (
+            <p class="faint">Reading {answer.work.reading.toLocaleString()} more…</p>
+          )}
+        </>
+      }
+      notesOf={(group) => answer && <Notes group={group} answer={answer} />}
+      actions={[
+        {
+          name: `Spam${howMany}`,
+          key: 's',
+          tone: 'spam',
+          isOff,
+          run: () => listing.act(() => label('spam')),
+        },
+        { name: `Ham${howMany}`, key: 'h', tone: 'ham', isOff, run: () => listing.act(() => label('ham')) },
+        { name: 'Skip', key: 'n', isOff: ids.length === 0, run: () => listing.act(skip) },
+        { name: 'Undo', key: 'u', isOff: steps.length === 0, run: () => listing.act(undo) },
+      ]}
+      empty={answer && <Nothing answer={answer} search={search} show={show} />}
+    >
+      <Message fetched={message}>
+        {current && viewed && members.answer && (
+          <Members
+            key={current.id}
+            group={current}
+            members={members.answer.members}
+            viewed={viewed}
+            leftOut={inGroup.leftOut}
+            onView={(id) => setChosen({ ...inGroup, viewed: id })}
+            onLeaveOut={(leftOut) => setChosen({ ...inGroup, leftOut })}
+          />
+        )}
+      </Message>
+    </Triage>
+  );
+}

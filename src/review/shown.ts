@@ -1,0 +1,135 @@
+// Mail as the page and the terminal show it. Every text here has passed `printable`, so none of it can
+// steer a terminal or reorder what stands beside it.
+import type { Judge } from '../filter/judge.ts';
+import { type Example, fieldValue } from '../message/example.ts';
+import { printable, printableLines } from '../printable.ts';
+import type { Band, Cutoffs, Evidence } from '../scoring/scorer.ts';
+import type { Waiting } from '../store/tables.ts';
+import type { Group, Item } from './backlog.ts';
+import type { Desk } from './desk.ts';
+import { wordsOf } from './likeness.ts';
+import type { Link } from './links.ts';
+import { Marker, type Piece } from './marks.ts';
+import { readable } from './readable.ts';
+
+export interface Summary {
+  id: string;
+  from: string;
+  subject: string;
+  /** When it arrived, in milliseconds since 1970. */
+  time: number;
+  spamicity: number;
+  envelope: Waiting['envelope'];
+}
+
+/** The summary is that of the member to show. */
+export interface ShownGroup extends Summary {
+  ids: string[];
+  band: Band;
+  /** How many different ones the members have. */
+  senders: number;
+  subjects: number;
+  /** How many members are also held. */
+  held: number;
+  skipped: boolean;
+}
+
+export interface Member extends Summary {
+  /** Words that it has and the member shown lacks, for the first few members. */
+  differs?: string[];
+}
+
+export interface ShownMessage {
+  fields: { name: string; value: Piece[] }[];
+  text: Piece[];
+  links: Link[];
+  attachments: { name: string; type: string }[];
+  /** By the model as it is now. */
+  band: Band;
+  spamicity: number;
+  cutoffs: Cutoffs;
+  evidence: Evidence[];
+}
+
+const TOP_EVIDENCE = 12;
+const COMPARED_MEMBERS = 40;
+const DIFFERING_WORDS = 12;
+
+export function summaryOf(id: string, { from, subject, time, spamicity, envelope }: Waiting): Summary {
+  return {
+    id,
+    from: printable(from),
+    subject: printable(subject),
+    time,
+    spamicity,
+    envelope: {
+      from: printable(envelope.from),
+      to: envelope.to.map(printable),
+      client: envelope.client && printable(envelope.client),
+      helo: envelope.helo && printable(envelope.helo),
+    },
+  };
+}
+
+export function headlineOf(example: Example): Pick<Summary, 'from' | 'subject'> {
+  return { from: printable(fieldValue(example, 'from')), subject: printable(fieldValue(example, 'subject')) };
+}
+
+export function shownGroup(desk: Desk, group: Group): ShownGroup {
+  const [first] = group;
+  return {
+    ...summaryOf(first.fingerprint, first),
+    ids: group.map(({ fingerprint }) => fingerprint),
+    band: first.band,
+    senders: new Set(group.map(({ from }) => from)).size,
+    subjects: new Set(group.map(({ subject }) => subject)).size,
+    held: group.filter(({ fingerprint }) => desk.holdings.copiesOf(fingerprint).length > 0).length,
+    skipped: first.skippedAt > 0,
+  };
+}
+
+/** So that a stranger cannot hide far down: each further sender comes first, and then the least alike. */
+function oddestFirst(shown: Item, others: Item[]): Item[] {
+  const senders = new Set([shown.from]);
+  const byLikeness = others.toSorted((a, b) => a.likeness - b.likeness || a.time - b.time);
+  const strangers = byLikeness.filter(({ from }) => !senders.has(from) && senders.add(from));
+  return [...new Set([...strangers, ...byLikeness])];
+}
+
+/** The message, and then its near copies. Empty if it no longer waits. */
+export function membersOf(desk: Desk, fingerprint: string): Member[] {
+  const wordsIn = (item: Item): Set<string> =>
+    wordsOf(desk.store.tables.queueExamples.get(item.fingerprint) ?? { fields: [], parts: [] });
+  const shown = desk.backlog.get(fingerprint);
+  if (!shown) return [];
+  const known = wordsIn(shown);
+  const others = desk.backlog.familyOf(fingerprint).filter((item) => item !== shown);
+  return [shown, ...oddestFirst(shown, others)].map((item, at) => {
+    const summary = summaryOf(item.fingerprint, item);
+    if (at > COMPARED_MEMBERS) return summary;
+    const differs = [...wordsIn(item)].filter((word) => !known.has(word));
+    return { ...summary, differs: differs.slice(0, DIFFERING_WORDS).map(printable) };
+  });
+}
+
+export async function shownMessage(judge: Judge, example: Example): Promise<ShownMessage> {
+  const { fields, text, links, attachments } = await readable(example);
+  const { band, spamicity } = judge.score(example);
+  const evidence = judge.missing ? [] : judge.scorer.explain(example);
+  const marker = new Marker(evidence);
+  return {
+    fields: fields.map(([name, value]) => ({ name, value: marker.mark(printable(value), name) })),
+    text: marker.mark(printableLines(text)),
+    links: links.map(({ host, posesAs }) => ({
+      host: printable(host),
+      posesAs: posesAs && printable(posesAs),
+    })),
+    attachments: attachments.map(({ name, type }) => ({ name: printable(name), type: printable(type) })),
+    band,
+    spamicity,
+    cutoffs: judge.scorer.cutoffs,
+    evidence: evidence
+      .slice(0, TOP_EVIDENCE)
+      .map(({ token, weight }) => ({ token: printable(token), weight })),
+  };
+}

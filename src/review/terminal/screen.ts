@@ -1,0 +1,91 @@
+// Draws one screen of the terminal review, as lines. Pure. What it is given has passed `printable`, so the
+// only escape codes in them are its own.
+import { styleText } from 'node:util';
+import truncate from 'cli-truncate';
+import wrap from 'wrap-ansi';
+import type { Piece } from '../marks.ts';
+import type { Member, ShownGroup, ShownMessage } from '../shown.ts';
+
+export interface Card {
+  group: ShownGroup;
+  members: Member[];
+  /** The member whose message this is. */
+  viewed: Member;
+  leftOut: Set<string>;
+  message: ShownMessage;
+}
+
+export interface Screen {
+  heading: string;
+  body: string[];
+  remark: string;
+}
+
+const KEYS = 's spam  h ham  n skip  u undo  j/k move  space/b scroll  / search  q quit';
+const LISTED_MEMBERS = 5;
+const NAME_WIDTH = 10;
+/** The heading, the remark and the keys. */
+export const FRAME_LINES = 3;
+
+function marked(pieces: Piece[]): string {
+  return pieces
+    .map(({ text, weight }) =>
+      weight === 0 ? text : styleText(weight > 0 ? ['red', 'underline'] : 'green', text),
+    )
+    .join('');
+}
+
+function fact(name: string, value: string): string[] {
+  return value ? [`${styleText('dim', name.padEnd(NAME_WIDTH))}${value}`] : [];
+}
+
+function memberLines({ group, members, viewed, leftOut }: Card, columns: number): string[] {
+  if (members.length < 2) return [];
+  const start = Math.max(0, members.indexOf(viewed) - LISTED_MEMBERS + 1);
+  const lines = members.slice(start, start + LISTED_MEMBERS).map((member) => {
+    const box = `${member === viewed ? '>' : ' '} [${leftOut.has(member.id) ? ' ' : 'x'}]`;
+    const differs = member.differs?.length ? styleText('yellow', ` + ${member.differs.join(' ')}`) : '';
+    return truncate(`${box} ${member.from}  ${member.subject}${differs}`, columns);
+  });
+  const variety = `senders: ${group.senders}, subjects: ${group.subjects}; v views the next, x leaves it out`;
+  return [
+    '',
+    `${styleText('bold', `${members.length} near copies`)} ${styleText('dim', `(${variety})`)}`,
+    ...lines,
+  ];
+}
+
+export function cardLines(card: Card, columns: number): string[] {
+  const { fields, text, links, attachments, spamicity, band } = card.message;
+  const { from, to, client } = card.viewed.envelope;
+  const hosts = links.map(({ host, posesAs }) =>
+    posesAs ? styleText('red', `${host} (shown as ${posesAs})`) : host,
+  );
+  const lines = [
+    ...fields.flatMap(({ name, value }) =>
+      fact(name, name === 'Subject' ? styleText('bold', marked(value)) : marked(value)),
+    ),
+    ...fact(
+      'Envelope',
+      to.length > 0 ? `<${from}> to ${to.join(', ')}${client ? `, from ${client}` : ''}` : '',
+    ),
+    ...fact('Links to', hosts.join(', ')),
+    ...fact('Attached', attachments.map(({ name, type }) => `${name || 'unnamed'} (${type})`).join(', ')),
+    ...fact('Score', `${spamicity.toFixed(2)}, ${band}${card.group.held > 0 ? ', held' : ''}`),
+    ...memberLines(card, columns),
+    '',
+    marked(text),
+  ];
+  return wrap(lines.join('\n'), columns, { hard: true, trim: false }).split('\n');
+}
+
+/** Exactly `rows` lines. */
+export function screenLines({ heading, body, remark }: Screen, columns: number, rows: number): string[] {
+  const shown = Array.from({ length: Math.max(0, rows - FRAME_LINES) }, (_, at) => body[at] ?? '');
+  return [
+    styleText('inverse', truncate(` ${heading}`.padEnd(columns), columns)),
+    ...shown,
+    styleText(['bold', 'cyan'], truncate(remark, columns)),
+    styleText('dim', truncate(KEYS, columns)),
+  ];
+}

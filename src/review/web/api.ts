@@ -1,0 +1,192 @@
+// The JSON API, behind the guards. GET changes nothing. A bad request gets a 4xx that says what is wrong.
+import { type Context, Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import type { Logger } from 'pino';
+import * as v from 'valibot';
+import { labelOf, NO_ENTRY } from '../../store/entry.ts';
+import { findById } from '../../store/queue.ts';
+import { forget, planForgetting } from '../../training/forget.ts';
+import { sourcesOf } from '../../training/sources.ts';
+import type { Desk } from '../desk.ts';
+import { recentLessons } from '../history.ts';
+import type { Holding } from '../holdings.ts';
+import { overviewOf } from '../overview.ts';
+import { matching } from '../search.ts';
+import { membersOf, shownGroup, shownMessage, summaryOf } from '../shown.ts';
+import type {
+  HeldAnswer,
+  HeldSummary,
+  LabelAnswer,
+  MessageAnswer,
+  QueueAnswer,
+  Tally,
+  TrainingAnswer,
+} from './answers.ts';
+
+/** The one secret stands for no one person. */
+const USER = 'web';
+
+const ids = v.pipe(v.array(v.pipe(v.string(), v.regex(/^[0-9a-f]{12,32}$/, 'Invalid id'))), v.nonEmpty());
+const source = v.pipe(v.string(), v.nonEmpty());
+const search = v.optional(v.pipe(v.string(), v.maxLength(200)), '');
+
+function count(fallback: number, most: number): v.GenericSchema<string | undefined, number> {
+  return v.optional(
+    v.pipe(v.string(), v.digits(), v.transform(Number), v.minValue(1), v.maxValue(most)),
+    `${fallback}`,
+  );
+}
+
+function checked<E extends v.ObjectEntries>(
+  entries: E,
+  input: unknown,
+): v.InferOutput<v.ObjectSchema<E, undefined>> {
+  const result = v.safeParse(v.strictObject(entries), input, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  throw new HTTPException(400, { message: `${v.getDotPath(issue) ?? 'the body'}: ${issue.message}` });
+}
+
+function bodyOf(c: Context): Promise<unknown> {
+  return c.req.json().catch((error) => {
+    throw error instanceof SyntaxError ? new HTTPException(400, { message: 'the body must be JSON' }) : error;
+  });
+}
+
+function gone(): HTTPException {
+  return new HTTPException(404, { message: 'no such message; it may have been labelled or have expired' });
+}
+
+export function createApi(desk: Desk, log: Logger): Hono {
+  const { store, holdings } = desk;
+  const api = new Hono();
+
+  /** Ids may be as short as those that the commands print. */
+  function fingerprintsOf(given: string[]): string[] {
+    return given.flatMap((id) =>
+      id.length === 32 ? id : (findById(store, 'queueExamples', id) ?? findById(store, 'examples', id) ?? []),
+    );
+  }
+
+  function tally(): Tally {
+    const counts = { open: 0, sure: 0, held: holdings.count };
+    for (const item of desk.backlog.items()) counts[desk.isOpen(item) ? 'open' : 'sure']++;
+    return counts;
+  }
+
+  function heldSummary(held: Holding): HeldSummary {
+    const label = labelOf(store.tables.ledger.get(held.fingerprint) ?? NO_ENTRY);
+    return {
+      ...summaryOf(held.id, held),
+      band: held.band,
+      host: 'host' in held ? held.host : undefined,
+      label,
+    };
+  }
+
+  api.get('/queue', async (c) => {
+    const show = v.optional(v.picklist(['open', 'sure']), 'open');
+    const query = checked({ search, show, limit: count(50, 10_000) }, c.req.query());
+    await desk.refresh();
+    const groups = query.show === 'sure' ? desk.sureGroups(query.search) : desk.groups(query.search);
+    return c.json({
+      groups: groups.slice(0, query.limit).map((group) => shownGroup(desk, group)),
+      total: groups.length,
+      tally: tally(),
+      work: desk.work,
+      cutoffs: desk.judge.scorer.cutoffs,
+      missing: desk.judge.missing,
+    } satisfies QueueAnswer);
+  });
+
+  api.get('/queue/:id/members', (c) => {
+    const members = fingerprintsOf([c.req.param('id')]).flatMap((each) => membersOf(desk, each));
+    if (members.length === 0) throw gone();
+    return c.json({ members });
+  });
+
+  api.post('/queue/label', async (c) => {
+    const body = checked({ ids, label: v.picklist(['spam', 'ham']) }, await bodyOf(c));
+    const labelled = desk.label(fingerprintsOf(body.ids), body.label, USER);
+    if (labelled.length === 0) throw gone();
+    log.info({ label: body.label, messages: labelled.length }, 'labelled on the review page');
+    const held = body.label === 'ham' ? holdings.idsOf(labelled) : [];
+    return c.json({ labelled, training: desk.work.training, held } satisfies LabelAnswer);
+  });
+
+  api.post('/queue/skip', async (c) => {
+    const body = checked({ ids, skipped: v.optional(v.boolean(), true) }, await bodyOf(c));
+    desk.skip(fingerprintsOf(body.ids), body.skipped);
+    return c.json({});
+  });
+
+  api.get('/messages/:id', async (c) => {
+    const judge = await desk.judge.update(desk.config.scoring);
+    const [id] = fingerprintsOf([c.req.param('id')]);
+    const example = id && (store.tables.queueExamples.get(id) ?? store.tables.examples.get(id));
+    if (!example) throw gone();
+    const waiting = store.tables.queue.get(id);
+    const summary = waiting ? summaryOf(id, waiting) : { id };
+    return c.json({ ...summary, ...(await shownMessage(judge, example)) } satisfies MessageAnswer);
+  });
+
+  api.get('/held', (c) => {
+    const query = checked({ search, limit: count(50, 10_000) }, c.req.query());
+    const found = holdings.list().filter(matching(query.search));
+    const messages = found.slice(0, query.limit).map(heldSummary);
+    return c.json({ messages, total: found.length, tally: tally() } satisfies HeldAnswer);
+  });
+
+  api.get('/held/:id', async (c) => {
+    const held = await holdings.read(c.req.param('id'));
+    const judge = await desk.judge.update(desk.config.scoring);
+    return c.json({
+      ...heldSummary(held),
+      ...(await shownMessage(judge, held.example)),
+    } satisfies MessageAnswer);
+  });
+
+  api.post('/held/:id/release', async (c) => {
+    const id = c.req.param('id');
+    const delivery = await holdings.release(id, USER);
+    log.info({ id, ...delivery }, 'released on the review page');
+    return c.json(delivery);
+  });
+
+  for (const action of ['confirm', 'delete'] as const) {
+    api.post(`/held/${action}`, async (c) => {
+      const removed = await holdings.remove(checked({ ids }, await bodyOf(c)).ids, action, USER);
+      log.info({ action, messages: removed }, 'held mail removed on the review page');
+      return c.json({ removed });
+    });
+  }
+
+  api.get('/training', (c) => {
+    const query = checked({ source: v.optional(source), limit: count(50, 10_000) }, c.req.query());
+    const lessons = recentLessons(store, query.limit, query.source);
+    return c.json({ lessons, sources: sourcesOf(store), tally: tally() } satisfies TrainingAnswer);
+  });
+
+  api.post('/training/undo', async (c) => {
+    const body = checked({ ids, source: v.optional(source) }, await bodyOf(c));
+    const undone = await desk.undo(fingerprintsOf(body.ids), body.source);
+    log.info({ messages: undone }, 'labels undone on the review page');
+    return c.json({ undone });
+  });
+
+  api.post('/training/forget', async (c) => {
+    const { dryRun, ...selection } = checked({ source, dryRun: v.optional(v.boolean()) }, await bodyOf(c));
+    if (dryRun) return c.json({ undone: planForgetting(store, selection).length });
+    const undone = forget(store, selection).length;
+    log.info({ ...selection, messages: undone }, 'a source forgotten on the review page');
+    return c.json({ undone });
+  });
+
+  api.get('/overview', async (c) => {
+    const { days } = checked({ days: count(30, 90) }, c.req.query());
+    await desk.refresh();
+    return c.json({ ...overviewOf(desk, days), tally: tally() });
+  });
+
+  return api;
+}
