@@ -7,6 +7,8 @@ export interface Sample extends Reading {
   /** Where it came from: its file, or its fingerprint. */
   name: string;
   label: Label;
+  /** How many times the ledger counts it. */
+  repeats?: number;
 }
 
 /** When it arrived, by its last hop or else by its sender's word. NaN where neither tells. */

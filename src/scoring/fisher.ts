@@ -7,7 +7,6 @@ import { tokenize } from '../tokens/tokenize.ts';
 import { missingTraining } from './missing.ts';
 import { type Counts, type Evidence, type Method, strongestFirst } from './scorer.ts';
 
-const CUTOFFS = { ham: 0.45, spam: 0.99 };
 const LEAST_TRAINING = 10;
 
 /** Robinson's f(w): the share of spam among a token's messages, were the classes equal, drawn towards `x`. */
@@ -20,7 +19,12 @@ export function tokenSpamicity(counts: Counts, totals: Counts, s: number, x: num
 }
 
 /** The spamicity of a message with `kept` tokens, from their sums of ln f and of ln(1 − f). */
-export function combine(kept: number, lnF: number, lnNotF: number, settings: FisherSettings): number {
+export function combine(
+  kept: number,
+  lnF: number,
+  lnNotF: number,
+  settings: Pick<FisherSettings, 'x' | 'spam_esf' | 'ham_esf'>,
+): number {
   const { x, spam_esf, ham_esf } = settings;
   if (kept === 0) return x;
   // The upper tail of χ² at 2y, with 2k degrees of freedom, is the regularised Γ(k, y).
@@ -44,7 +48,7 @@ export const fisher: Method = {
     }
 
     return {
-      cutoffs: CUTOFFS,
+      cutoffs: { ham: settings.ham_cutoff, spam: settings.spam_cutoff },
       get missing(): string | undefined {
         return missingTraining(wordlist.totals, LEAST_TRAINING);
       },

@@ -3,6 +3,7 @@ import type { ScoringSettings } from '../config/sections/scoring.ts';
 import type { Cutoffs, Method, Scorer } from './scorer.ts';
 
 const METHODS: Record<ScoringSettings['scorer'], () => Promise<Method>> = {
+  margin: async () => (await import('./margin/margin.ts')).margin,
   fisher: async () => (await import('./fisher.ts')).fisher,
 };
 

@@ -1,5 +1,145 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { ScoringSettings } from '../../config/sections/scoring.ts';
+import { UserError } from '../../errors.ts';
+import { type Evaluation, evaluationOf, type Protocol, runsOf } from '../../lab/evaluation.ts';
+import type { Figures } from '../../lab/metrics.ts';
+import { sizeOf } from '../../lab/splits.ts';
+import type { Tested } from '../../lab/trials.ts';
+import { fieldValue, type Label } from '../../message/example.ts';
+import { loadMethod } from '../../scoring/methods.ts';
+import type { Band } from '../../scoring/scorer.ts';
+import { settingsInForce } from '../../store/applied.ts';
+import { readStore } from '../../store/store.ts';
+import { configOf, countArgument } from '../arguments.ts';
+import { scorerOption } from '../judge.ts';
+import { print, printJson, printTable, shortened } from '../output.ts';
+import { type CorpusFlags, corpusFor } from '../samples.ts';
+
+interface Flags extends CorpusFlags {
+  scorer?: ScoringSettings['scorer'];
+  folds?: number;
+  replay?: boolean;
+  worst: number;
+  json?: boolean;
+}
+
+interface Mistake {
+  name: string;
+  label: Label;
+  verdict: Band;
+  spamicity: number;
+  subject: string;
+}
+
+/** Dealt, this trains on ten of each class, which is the least that gives a verdict. */
+const LEAST_OF_A_CLASS = 30;
+
+const TITLES: Record<keyof Figures, string> = {
+  rankError: '1-AUC',
+  missedAt1: 'spam missed at 1% of ham',
+  missedAt01: 'spam missed at 0.1% of ham',
+  hamAsSpam: 'ham marked Spam',
+  unsureOrMissed: 'Unsure, or spam marked Ham',
+};
+
+function protocolOf({ folds, replay }: Flags): Protocol {
+  if (folds === undefined) return { name: replay ? 'replay' : 'dealt' };
+  if (folds < 2 || folds > LEAST_OF_A_CLASS)
+    throw new UserError(`--folds must be from 2 to ${LEAST_OF_A_CLASS}`);
+  return { name: 'folds', count: folds };
+}
+
+function described(protocol: Protocol): string {
+  if (protocol.name === 'folds') return `${protocol.count} folds`;
+  return protocol.name === 'dealt'
+    ? 'dealt three ways, so each message tests twice'
+    : 'replayed in date order';
+}
+
+function mistakeOf({ sample, label, band, spamicity }: Tested): Mistake {
+  return {
+    name: sample.name,
+    label,
+    verdict: band,
+    spamicity,
+    subject: fieldValue(sample.example, 'subject'),
+  };
+}
+
+function percent(share: number): string {
+  return `${(100 * share).toFixed(3)}%`.padStart(8);
+}
+
+function printEvaluation({ figures, intervals, bands, worst }: Evaluation): void {
+  const names = Object.keys(TITLES) as (keyof Figures)[];
+  print();
+  printTable([
+    ['', '', '95% interval'.padStart(20)],
+    ...names.map((name) => [TITLES[name], percent(figures[name]), intervals[name].map(percent).join(' to ')]),
+  ]);
+  print();
+  const cells = (values: (string | number)[]): string[] => values.map((value) => String(value).padStart(7));
+  printTable([
+    ['', ...cells(Object.keys(bands.ham))],
+    ['ham', ...cells(Object.values(bands.ham))],
+    ['spam', ...cells(Object.values(bands.spam))],
+  ]);
+  for (const label of ['ham', 'spam'] as const) {
+    if (worst[label].length === 0) continue;
+    print();
+    print(label === 'ham' ? 'The ham that scored highest' : 'The spam that scored lowest');
+    printTable(
+      worst[label]
+        .map(mistakeOf)
+        .map(({ verdict, spamicity, subject, name }) => [
+          verdict,
+          spamicity.toFixed(6),
+          shortened(subject, 40),
+          name,
+        ]),
+    );
+  }
+}
+
+async function evaluate(flags: Flags, command: Command): Promise<void> {
+  const protocol = protocolOf(flags);
+  const config = await configOf(command);
+  const store = readStore(config.data);
+  const inForce = settingsInForce(store, config.scoring);
+  const scorer = flags.scorer ?? inForce.scorer;
+  // A saved rule was evolved on mail that would test here.
+  const settings = { ...inForce, scorer, rule: undefined };
+  const corpus = await corpusFor(flags, config, store, LEAST_OF_A_CLASS);
+  const size = sizeOf(corpus);
+  if (!flags.json) print(`${scorer} on ${size.spam} spam and ${size.ham} ham, ${described(protocol)}`);
+
+  const runs = runsOf(await loadMethod(scorer), corpus, protocol, settings);
+  const evaluation = evaluationOf(runs, flags.worst);
+  const worst = [...evaluation.worst.ham, ...evaluation.worst.spam].map(mistakeOf);
+  if (flags.json) printJson({ scorer, protocol: protocol.name, size, ...evaluation, worst });
+  else printEvaluation(evaluation);
+}
 
 export function define(program: Command): void {
-  program.command('eval');
+  program
+    .command('eval')
+    .description('measure a scorer on labelled mail that it did not train on, and change nothing')
+    .option('--spam <path...>', 'spam to use in place of the ledger')
+    .option('--ham <path...>', 'ham to use in place of the ledger')
+    .addOption(scorerOption())
+    .option(
+      '--folds <k>',
+      'cross-validate in k folds, in place of training on every third message',
+      countArgument,
+    )
+    .addOption(
+      new Option('--replay', 'score each message in date order, then train on it').conflicts('folds'),
+    )
+    .option('--worst <n>', 'how many mistakes of each class to list', countArgument, 5)
+    .option('--json', 'write one JSON object, with shares from 0 to 1')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  bogogate eval\n  bogogate eval --scorer fisher --folds 10 --spam junk.mbox --ham ~/Maildir/.Archive',
+    )
+    .action(evaluate);
 }

@@ -1,7 +1,7 @@
 import type { InferOutput } from 'valibot';
 import { between, oneOf, section, setting, unset } from '../setting.ts';
 
-export const SCORERS = ['fisher'] as const;
+export const SCORERS = ['margin', 'fisher'] as const;
 
 const fisher = section(
   {
@@ -18,13 +18,15 @@ const fisher = section(
     ),
     spam_esf: setting(between(1e-6, 1), 1, 'The effective size factor for evidence of spam.'),
     ham_esf: setting(between(1e-6, 1), 1, 'The effective size factor for evidence of ham.'),
+    ham_cutoff: setting(between(0, 1), 0.45, 'With this scorer, Ham up to this spamicity.'),
+    spam_cutoff: setting(between(0, 1), 0.99, 'With this scorer, Spam from this spamicity.'),
   },
   "The parameters of the scorer `fisher`. The defaults are bogofilter's.",
 );
 
 export const scoring = section(
   {
-    scorer: setting(oneOf(SCORERS), 'fisher', 'The scorer that gives verdicts.'),
+    scorer: setting(oneOf(SCORERS), 'margin', 'The scorer that gives verdicts.'),
     ham_cutoff: unset(between(0, 1), "Ham up to this spamicity, in place of the scorer's own cutoff."),
     spam_cutoff: unset(between(0, 1), "Spam from this spamicity, in place of the scorer's own cutoff."),
     ham_as_spam: setting(
@@ -37,5 +39,8 @@ export const scoring = section(
   'How mail is scored.',
 );
 
-export type ScoringSettings = InferOutput<typeof scoring>;
+export type ScoringSettings = InferOutput<typeof scoring> & {
+  /** The rule that `evolve` saved. Only applied settings hold one. */
+  rule?: unknown;
+};
 export type FisherSettings = ScoringSettings['fisher'];

@@ -1,0 +1,104 @@
+// The default scorer: a linear model whose margin is near +1 for spam and −1 for ham. Labels given
+// since its fit are an overlay of changes to its weights.
+import type { Example } from '../../message/example.ts';
+import { withRoom } from '../../tokens/arrays.ts';
+import { HashIndex } from '../../tokens/hash-index.ts';
+import { tokenize } from '../../tokens/tokenize.ts';
+import { type Tokens, ZONES } from '../../tokens/tokens.ts';
+import { missingTraining } from '../missing.ts';
+import {
+  type Cutoffs,
+  type Evidence,
+  type Labelled,
+  type Method,
+  type Scorer,
+  strongestFirst,
+} from '../scorer.ts';
+import { fit } from './fit.ts';
+import { Model } from './model.ts';
+import { UNSEEN_SCALE, zoneFactor } from './weighting.ts';
+
+const LEAST_TRAINING = 10;
+/** The log odds of spam for each unit of margin. */
+const STEEPNESS = 6;
+
+function spamicityOf(margin: number): number {
+  return 1 / (1 + Math.exp(-STEEPNESS * margin));
+}
+
+class Margin implements Scorer {
+  readonly cutoffs: Cutoffs;
+  readonly missing: string | undefined;
+  private readonly model: Model;
+  private readonly overlay = new HashIndex();
+  private changes = new Float64Array(0);
+  /** For each feature of the last message weighed: its value in the message's vector, and its weight. */
+  private values = new Float64Array(1024);
+  private weights = new Float64Array(1024);
+  private readonly factors = new Float64Array(ZONES);
+
+  constructor(model: Model) {
+    this.model = model;
+    this.cutoffs = { ham: spamicityOf(model.cutoffs.ham), spam: spamicityOf(model.cutoffs.spam) };
+    this.missing = missingTraining(model.size, LEAST_TRAINING);
+  }
+
+  score(example: Example): number {
+    return spamicityOf(this.weigh(tokenize(example)));
+  }
+
+  /** The weights are log odds, and add up to those of the score. */
+  explain(example: Example): Evidence[] {
+    const features = tokenize(example);
+    this.weigh(features);
+    const evidence = [{ token: '(every message)', weight: STEEPNESS * this.model.bias }];
+    for (let at = 0; at < features.length; at++) {
+      const weight = STEEPNESS * this.values[at] * this.weights[at];
+      if (weight !== 0) evidence.push({ token: features.text(at), weight });
+    }
+    return strongestFirst(evidence);
+  }
+
+  /** Makes the least change to the weights that gives this message a full margin. */
+  learn({ example, label }: Labelled): void {
+    const features = tokenize(example);
+    const sign = label === 'spam' ? 1 : -1;
+    const shortfall = 1 - sign * this.weigh(features);
+    if (shortfall <= 0) return;
+    const values = this.values.subarray(0, features.length);
+    const step = (sign * shortfall) / values.reduce((sum, value) => sum + value * value, 0);
+    this.changes = withRoom(this.changes, this.overlay.length + features.length);
+    for (const [at, value] of values.entries())
+      this.changes[this.overlay.add(features.low[at], features.high[at])] += step * value;
+  }
+
+  /** The message's margin. Leaves its terms in `values` and `weights`. */
+  private weigh({ length, low, high, zone }: Tokens): number {
+    this.values = withRoom(this.values, length);
+    this.weights = withRoom(this.weights, length);
+    const { model, overlay, values, weights, factors } = this;
+    factors.fill(0);
+    for (let at = 0; at < length; at++) {
+      const slot = model.slotOf(low[at], high[at]);
+      const changed = overlay.length === 0 ? -1 : overlay.find(low[at], high[at]);
+      weights[at] = model.weight(slot) + (changed < 0 ? 0 : this.changes[changed]);
+      values[at] = model.has(slot) ? model.scale(slot) : UNSEEN_SCALE;
+      factors[zone[at]] += values[at] * values[at];
+    }
+    for (let each = 0; each < ZONES; each++) factors[each] = zoneFactor(each, factors[each]);
+    let margin = model.bias;
+    for (let at = 0; at < length; at++) {
+      values[at] *= factors[zone[at]];
+      margin += values[at] * weights[at];
+    }
+    return margin;
+  }
+}
+
+export const margin: Method = {
+  fit,
+  load(bytes, wordlist, settings) {
+    const untrained = { size: { spam: 0, ham: 0 }, examples: () => [], imports: [], wordlist };
+    return new Margin(new Model(bytes ?? fit(untrained, settings)));
+  },
+};

@@ -1,0 +1,47 @@
+// The training examples as rows of feature numbers, read in one pass.
+import { TokenCounts } from '../../tokens/token-counts.ts';
+import { tokenize } from '../../tokens/tokenize.ts';
+import { type Tokens, ZONES } from '../../tokens/tokens.ts';
+import type { Counts, Labelled } from '../scorer.ts';
+
+export interface Row {
+  /** 1 for spam, −1 for ham. */
+  sign: number;
+  /** Where in this array each zone's features end, and then the features, zone by zone. */
+  cells: Int32Array;
+}
+
+/** Rows share blocks of this many cells, so that nothing is copied as the matrix grows. */
+const BLOCK = 1 << 18;
+
+export class Matrix {
+  readonly rows: Row[] = [];
+  readonly counts = new TokenCounts();
+  readonly size: Counts = { spam: 0, ham: 0 };
+  private block = new Int32Array(0);
+
+  add({ example, label }: Labelled): void {
+    const features = tokenize(example);
+    const cells = this.allot(features);
+    const [spam, ham] = label === 'spam' ? [1, 0] : [0, 1];
+    for (let at = 0; at < features.length; at++)
+      cells[cells[features.zone[at]]++] = this.counts.add(features.low[at], features.high[at], spam, ham);
+    this.rows.push({ sign: spam - ham, cells });
+    this.size[label]++;
+  }
+
+  /** Cells for a row, which open with where each zone starts: filling the zones turns those into their ends. */
+  private allot(features: Tokens): Int32Array {
+    const length = ZONES + features.length;
+    if (this.block.length < length) this.block = new Int32Array(Math.max(BLOCK, length));
+    const cells = this.block.subarray(0, length);
+    this.block = this.block.subarray(length);
+    for (let at = 0; at < features.length; at++) cells[features.zone[at]]++;
+    for (let zone = 0, start = ZONES; zone < ZONES; zone++) {
+      const count = cells[zone];
+      cells[zone] = start;
+      start += count;
+    }
+    return cells;
+  }
+}
