@@ -120,12 +120,22 @@ export function checked<S extends v.GenericSchema>(schema: S, value: unknown): v
   throw new BadRecord(`${v.getDotPath(result.issues[0]) ?? 'its content'} is not valid`);
 }
 
-export function decode<S extends v.GenericSchema>(schema: S, bytes: Uint8Array): v.InferOutput<S> {
-  let value: unknown;
+export function inflated(bytes: Uint8Array, most: number): string {
   try {
-    value = JSON.parse(inflateRawSync(bytes, { maxOutputLength: MOST_BYTES }).toString());
+    return inflateRawSync(bytes, { maxOutputLength: most }).toString();
   } catch {
-    throw new BadRecord('it is not deflated JSON, or is too long');
+    throw new BadRecord('it is not deflated, or is too long');
   }
-  return checked(schema, value);
+}
+
+export function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw new BadRecord('it is not JSON');
+  }
+}
+
+export function decode<S extends v.GenericSchema>(schema: S, bytes: Uint8Array): v.InferOutput<S> {
+  return checked(schema, parsed(inflated(bytes, MOST_BYTES)));
 }

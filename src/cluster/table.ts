@@ -90,7 +90,7 @@ export class ClusterTable {
   readonly queued: Shelf<number>;
   /** These two go by document. A head stays until it has been acted on. */
   readonly editions: Shelf<Edition>;
-  readonly heads: Shelf<Head>;
+  readonly heads: Shelf<Head & { place: number }>;
   /** By `HOST.ID`: what each host holds in quarantine, this one too, as the stream has it. */
   readonly held: Shelf<HeldRecord>;
   /** By `HOST.ID`: where the stream says that a message is held no longer. */

@@ -1,0 +1,112 @@
+// Takes the stream's records into the store, many to a transaction, which also notes how far it has read.
+// A record that is not valid is logged and left out.
+import { BATCH } from '../store/ledger.ts';
+import type { Link } from './link.ts';
+import { applyMessages, type Incoming } from './messages.ts';
+import { BadRecord, decode, head, heldRecord, messageRecord, pulse } from './records.ts';
+import type { Delivered } from './stream.ts';
+
+/** Of deflated records, which make a few times as much text. */
+const BATCH_BYTES = 2 ** 23;
+/** How long a record waits for others to share its transaction, when the stream has no more, and when it has. */
+const SHORT_WAIT = 5;
+const LONG_WAIT = 500;
+
+const SUBJECT =
+  /^(?:message\.[0-9a-f]{32}|head\.(?:applied|[0-9a-f]{32})|host\.[0-9a-f]{12}|held(?:\.[0-9a-f]{12}){2}|part\..*)$/;
+
+function partsOf(subject: string): [kind: string, id: string] {
+  if (!SUBJECT.test(subject)) throw new BadRecord('its subject is not known');
+  const dot = subject.indexOf('.');
+  return [subject.slice(0, dot), subject.slice(dot + 1)];
+}
+
+export class Inbox {
+  /** The place of the last record that came. */
+  taken = 0;
+  private readonly link: Link;
+  private readonly fail: (error: unknown) => void;
+  /** Records before this place were there when we came. */
+  private readonly joinedAt: number;
+  private messages: Incoming[] = [];
+  private others: (() => void)[] = [];
+  private bytes = 0;
+  private timer: NodeJS.Timeout | undefined;
+  private isClosed = false;
+
+  constructor(link: Link, fail: (error: unknown) => void) {
+    this.link = link;
+    this.fail = fail;
+    this.joinedAt = link.progress.pulse;
+  }
+
+  get hasCaughtUp(): boolean {
+    return this.link.progress.read >= this.joinedAt;
+  }
+
+  take(record: Delivered, isLast: boolean): void {
+    if (this.isClosed) return;
+    try {
+      this.sort(record);
+    } catch (error) {
+      this.link.refuse(record.subject, error);
+    }
+    this.taken = record.place;
+    this.bytes += record.bytes.length;
+    if (this.messages.length >= BATCH || this.bytes >= BATCH_BYTES) this.flush();
+    else if (isLast || !this.timer) {
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.flush(), isLast ? SHORT_WAIT : LONG_WAIT);
+    }
+  }
+
+  private sort({ subject, place, time, bytes }: Delivered): void {
+    const { table, host } = this.link;
+    const [kind, id] = partsOf(subject);
+    if (kind === 'message') {
+      this.messages.push({ ...decode(messageRecord, bytes), fingerprint: id, place });
+    } else if (kind === 'head') {
+      const record = { ...decode(head, bytes), place };
+      this.others.push(() => table.heads.put(id, record));
+    } else if (kind === 'host' && id !== host) {
+      // Our own clock wherever it will do, so that skew makes no host seem silent.
+      const heardAt = place < this.joinedAt ? Math.min(Math.round(time), Date.now()) : Date.now();
+      const record = { ...decode(pulse, bytes), place, heardAt };
+      this.others.push(() => table.hosts.put(id, record));
+    } else if (kind === 'held') {
+      const record = decode(heldRecord, bytes);
+      this.others.push(() => {
+        if (record) table.held.put(id, record);
+        else {
+          table.held.remove(id);
+          table.gone.put(id, place);
+        }
+      });
+    }
+  }
+
+  private flush(): void {
+    const { link, messages, others } = this;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.messages = [];
+    this.others = [];
+    this.bytes = 0;
+    try {
+      link.write(() => {
+        if (messages.length > 0) applyMessages(link.table, messages, link.config.queue);
+        for (const apply of others) apply();
+        link.table.advance({ read: this.taken });
+      });
+    } catch (error) {
+      // Nothing later may be applied, or the place that is noted would pass over these.
+      this.close();
+      this.fail(error);
+    }
+  }
+
+  close(): void {
+    this.isClosed = true;
+    clearTimeout(this.timer);
+  }
+}

@@ -1,0 +1,99 @@
+// The work of one connection: catch up, then send and read side by side. It ends when it is told to, and
+// otherwise only by throwing. All that it has done is in the store, so the next one goes on from there.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '../time.ts';
+import { changedDocuments, collectDocuments } from './documents.ts';
+import { Errands } from './errands.ts';
+import { Holdings } from './holdings.ts';
+import { Inbox } from './inbox.ts';
+import { PULSE_EVERY } from './lag.ts';
+import type { Link } from './link.ts';
+import { Outbox } from './outbox.ts';
+import { receiveDocuments, sendDocument } from './parts.ts';
+import { sweep } from './sweep.ts';
+
+const LOOK_EVERY = SECOND / 10;
+/** A stream that has records for us, and gives none for this long, is stuck. */
+const STUCK_AFTER = 10 * SECOND;
+
+export class Session {
+  private readonly link: Link;
+  private readonly inbox: Inbox;
+  private readonly outbox: Outbox;
+  private readonly holdings: Holdings;
+  private readonly errands: Errands;
+  private failure: unknown;
+  private documentsSeenAt = 0;
+  private silence = 0;
+
+  /** `link` must have joined. */
+  constructor(link: Link) {
+    this.link = link;
+    this.inbox = new Inbox(link, this.fail);
+    this.outbox = new Outbox(link);
+    this.holdings = new Holdings(link);
+    this.errands = new Errands(link);
+  }
+
+  private readonly fail = (error: unknown): void => {
+    this.failure ??= error;
+  };
+
+  /** `onHeard` is called once the stream is seen to deliver. */
+  async run(stop: AbortSignal, onHeard: () => void): Promise<void> {
+    const { link, inbox } = this;
+    const { read } = link.progress;
+    link.stream.follow(read, (record, isLast) => inbox.take(record, isLast)).catch(this.fail);
+    try {
+      while (link.progress.read === read && !stop.aborted) await this.rest();
+      if (!stop.aborted) onHeard();
+      while (!stop.aborted) if (!(await this.step())) await this.rest();
+    } finally {
+      inbox.close();
+      await this.errands.finish();
+    }
+  }
+
+  private async rest(): Promise<void> {
+    const { taken } = this.inbox;
+    await sleep(LOOK_EVERY);
+    // Counted in rests, since a wait for the store's lock is no fault of the stream's.
+    this.silence = this.inbox.taken === taken && this.link.unread > 0 ? this.silence + LOOK_EVERY : 0;
+    if (this.silence > STUCK_AFTER) this.fail(new Error('the stream stopped delivering'));
+    if (this.failure) throw this.failure;
+  }
+
+  private collectDocuments(): void {
+    const { link } = this;
+    if (performance.now() - this.documentsSeenAt < SECOND / 2) return;
+    this.documentsSeenAt = performance.now();
+    if (changedDocuments(link.table).length > 0) link.write(() => collectDocuments(link.table));
+  }
+
+  /** Gives whether it sent anything, in which case more may be waiting. */
+  private async step(): Promise<boolean> {
+    const { link, outbox, holdings } = this;
+    if (this.failure) throw this.failure;
+    this.errands.takeUp(Date.now());
+    outbox.collect();
+    this.collectDocuments();
+
+    // Nothing is sent before the stream has been read, so that forgotten text does not return to it.
+    if (this.inbox.hasCaughtUp) {
+      // These compare the store with the stream, and so wait until what was sent has come back.
+      if (link.unread === 0) {
+        outbox.collectQueue();
+        holdings.collect();
+        await receiveDocuments(link);
+        if (await sendDocument(link)) return true;
+      }
+      if ((await outbox.send()) || (await holdings.send())) return true;
+    }
+
+    const { time, wasInStep } = link.lastPulse;
+    const isDue = Math.abs(Date.now() - time) >= PULSE_EVERY;
+    if (isDue || (!wasInStep && link.isInStep)) await link.pulse();
+    if (isDue && this.inbox.hasCaughtUp) await sweep(link, Date.now());
+    return false;
+  }
+}

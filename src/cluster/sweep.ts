@@ -1,0 +1,39 @@
+// Keeps the stream from growing for ever: it removes what no host has a use for any more.
+import { DAY } from '../time.ts';
+import type { Link } from './link.ts';
+import { RECORDS_AT_ONCE } from './outbox.ts';
+
+/** A host that comes back later than this finds no pulse, and so compares everything again. */
+const RETIRED_AFTER = 7 * DAY;
+
+async function retire(link: Link, host: string, place: number): Promise<void> {
+  const { table, stream } = link;
+  const held = table.held.ids().filter((key) => key.startsWith(host));
+  for (const key of held) {
+    const record = await stream.get(`held.${key}`);
+    if (record) await stream.remove(record.place);
+  }
+  await stream.remove(place);
+  link.write(() => {
+    for (const key of held) table.held.remove(key);
+    table.hosts.remove(host);
+  });
+}
+
+export async function sweep(link: Link, now: number): Promise<void> {
+  const { table, stream } = link;
+  for (const [host, { name, heardAt, place }] of table.hosts.entries()) {
+    if (host === link.host || now - heardAt < RETIRED_AFTER) continue;
+    await retire(link, host, place);
+    link.log.warn({ host: name }, 'a host was silent for a week, and is no longer listed');
+  }
+
+  // Word that a message is no longer held is needed until every host has read it.
+  const readByAll = Math.min(...table.hosts.entries().map(([, { read }]) => read));
+  const due = table.gone.entries(RECORDS_AT_ONCE).filter(([, place]) => place <= readByAll);
+  if (due.length === 0) return;
+  await Promise.all(due.map(([, place]) => stream.remove(place)));
+  link.write(() => {
+    for (const [key, place] of due) if (table.gone.get(key) === place) table.gone.remove(key);
+  });
+}
