@@ -41,27 +41,25 @@ export class MemoryWordlist implements Wordlist {
   }
 }
 
-/** What a store that held this mail would give a fit. The wordlist is counted when it is first read. */
-export function trainingOf(lessons: Lesson[], imports: Imported[] = []): Training {
+function wordlistOf(lessons: Lesson[], imports: Imported[]): Wordlist {
+  const wordlist = new MemoryWordlist();
+  for (const imported of imports) wordlist.addImport(imported);
+  for (const lesson of lessons) wordlist.add(lesson);
+  return wordlist;
+}
+
+/** What a store that held this mail would give a fit. */
+export function trainingOf(
+  lessons: Lesson[],
+  imports: Imported[] = [],
+  wordlist = wordlistOf(lessons, imports),
+): Training {
   const ordered = lessons.toSorted((a, b) => (a.fingerprint < b.fingerprint ? -1 : 1));
-  let counted: MemoryWordlist | undefined;
-  function wordlist(): MemoryWordlist {
-    if (counted) return counted;
-    counted = new MemoryWordlist();
-    for (const imported of imports) counted.addImport(imported);
-    for (const lesson of ordered) counted.add(lesson);
-    return counted;
-  }
   return {
     size: sizeOf(lessons),
     examples: () => ordered.map(({ example, label, repeats = 1 }) => ({ example, label, repeats })),
     imports,
-    wordlist: {
-      get totals(): Counts {
-        return wordlist().totals;
-      },
-      counts: (tokens, index) => wordlist().counts(tokens, index),
-    },
+    wordlist,
   };
 }
 
