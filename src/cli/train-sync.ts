@@ -1,6 +1,90 @@
+// `train --sync`: one pass of folder learning, over the folders that the flags name or else over all that
+// the configuration does. It exits with 1 if there were faults and no folder could be read.
+import { resolve } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import { UserError } from '../errors.ts';
+import { configuredGlobs, discover, type Globs } from '../folders/disk/discover.ts';
+import { diskProblem } from '../folders/disk/problems.ts';
+import { describeProblem, type OnFolderProblem, type Problem } from '../folders/folder.ts';
+import { saveReport } from '../folders/health.ts';
+import { type Account, accountsOf } from '../folders/imap/account.ts';
+import { Learner } from '../folders/learner.ts';
+import type { Tally } from '../folders/look.ts';
+import { STANDARD_INPUT } from '../mailbox/listing.ts';
+import { openStore } from '../store/store.ts';
+import { counted, print, remark } from './output.ts';
+import { settle } from './settle.ts';
 
-export async function trainSync(_paths: { spam?: string[]; ham?: string[] }, _config: Config): Promise<void> {
-  throw new UserError('folder learning is not built yet');
+interface Flags {
+  spam?: string[];
+  ham?: string[];
+  user?: string;
+  source?: string;
+}
+
+function givenGlobs({ spam = [], ham = [] }: Flags): Globs | undefined {
+  if ([...spam, ...ham].includes(STANDARD_INPUT)) {
+    throw new UserError('--sync reads folders; to label standard input, leave it out');
+  }
+  const absolute = (paths: string[]): string[] => paths.map((path) => resolve(path));
+  return spam.length + ham.length > 0 ? { spam: absolute(spam), ham: absolute(ham) } : undefined;
+}
+
+async function passOverAccount(
+  account: Account,
+  learner: Learner,
+  onProblem: OnFolderProblem,
+): Promise<Tally[]> {
+  const [{ Session }, { accountProblem }] = await Promise.all([
+    import('../folders/imap/session.ts'),
+    import('../folders/imap/connection.ts'),
+  ]);
+  const session = new Session(account);
+  try {
+    return [await session.pass(learner, onProblem)];
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    onProblem(accountProblem(account.name, error));
+    return [];
+  } finally {
+    await session.logout();
+  }
+}
+
+export async function trainSync(flags: Flags, config: Config): Promise<void> {
+  if (flags.source) throw new UserError('--sync records each folder as the source; leave out --source');
+  const given = givenGlobs(flags);
+  const globs = given ?? configuredGlobs(config);
+  const accounts = given ? [] : accountsOf(config);
+  if (globs.spam.length + globs.ham.length + accounts.length === 0) {
+    throw new UserError(
+      'no folders to learn from: give --spam PATH or --ham PATH, or set [folders] or [[imap]] in the configuration',
+    );
+  }
+
+  const problems = new Map<string, Problem>();
+  function onProblem(problem: Problem): void {
+    if (!problems.has(problem.name)) remark(describeProblem(problem));
+    problems.set(problem.name, problem);
+  }
+  const folders = discover(globs, onProblem).map((folder) => ({
+    ...folder,
+    user: flags.user ?? folder.user,
+  }));
+  const store = openStore(config.data);
+  const learner = new Learner(store);
+  const tallies = [
+    await learner.pass(folders, { onFailure: ({ path }, error) => onProblem(diskProblem(path, error)) }),
+  ];
+  for (const account of accounts) tallies.push(...(await passOverAccount(account, learner, onProblem)));
+  learner.save();
+  if (!given) saveReport(store, config, 'sync', [...problems.values()]);
+
+  const sum = (key: keyof Tally): number => tallies.reduce((total, tally) => total + tally[key], 0);
+  const relabelled =
+    sum('relabelled') > 0 ? `; ${counted(sum('relabelled'), 'message')} had the other label before` : '';
+  print(`Read ${counted(sum('read'), 'message')} in ${counted(sum('folders'), 'folder')}.`);
+  print(`Learnt ${sum('spam')} spam and ${sum('ham')} ham from what people did${relabelled}.`);
+  await settle(store, config);
+  if (problems.size > 0 && sum('folders') === 0) process.exitCode = 1;
 }

@@ -1,0 +1,99 @@
+// From the configured globs to the folders on disk. It opens no message and never throws: what cannot be
+// read or has no use is reported.
+import { lstatSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { pathInConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
+import { UserError } from '../../errors.ts';
+import type { Label } from '../../message/example.ts';
+import type { Folder, OnFolderProblem } from '../folder.ts';
+import { bestRole } from '../roles.ts';
+import type { Contents } from './contents.ts';
+import { fileContents } from './files.ts';
+import { type Expansion, expandGlob } from './globs.ts';
+import { trustedPath } from './guard.ts';
+import { holds, isMaildir, layoutOf } from './layout.ts';
+import { maildirContents } from './maildir.ts';
+import { diskProblem, isGone } from './problems.ts';
+
+/** Absolute globs. */
+export type Globs = Record<Label, string[]>;
+
+export type DiskFolder = Folder & Contents & { path: string };
+
+interface Hit {
+  label: Label;
+  named: boolean;
+}
+
+export function configuredGlobs(config: Config): Globs {
+  const absolute = (glob: string): string => pathInConfig(config, glob);
+  return { spam: config.folders.spam.map(absolute), ham: config.folders.ham.map(absolute) };
+}
+
+/** People name `Maildir/cur` for the Maildir, and a shell's `Maildir/*` does. */
+function wholeFolder(path: string): string {
+  return /^(cur|new|tmp)$/.test(basename(path)) && isMaildir(dirname(path)) ? dirname(path) : path;
+}
+
+function contentsAt(path: string, user: string, onProblem: OnFolderProblem): Contents {
+  const real = trustedPath(path);
+  const stats = lstatSync(real);
+  if (!stats.isFile() && !stats.isDirectory()) throw new UserError('it is neither a file nor a directory');
+  const site = {
+    path: real,
+    user,
+    onError: (file: string, error: unknown) => onProblem(diskProblem(file, error)),
+  };
+  return isMaildir(real) ? maildirContents(site) : fileContents(site, stats.isDirectory());
+}
+
+function folderAt(path: string, hits: Hit[], onProblem: OnFolderProblem): DiskFolder | undefined {
+  // This throws if we may not look inside.
+  if (lstatSync(path).isDirectory()) lstatSync(`${path}/.`);
+  const { uses, user, isLone } = layoutOf(path);
+  const matches = hits.map((hit) => ({ ...hit, uses: isLone && hit.label === 'ham' ? ['\\Inbox'] : uses }));
+  const found = bestRole(matches, path, onProblem);
+  if (!found) return undefined;
+  const role = found === 'junk' && holds(path, 'envelopes') ? 'quarantine' : found;
+  return { ...contentsAt(path, user, onProblem), path, source: `folder:${path}`, user, owner: user, role };
+}
+
+export function discover(
+  globs: Globs,
+  onProblem: OnFolderProblem,
+  onWaypoint: Expansion['onWaypoint'] = () => {},
+): DiskFolder[] {
+  const hits = new Map<string, Hit[]>();
+  for (const label of ['spam', 'ham'] as const) {
+    for (const glob of globs[label]) {
+      let hasLed = false;
+      expandGlob(glob, {
+        onWaypoint,
+        onMatch(match, named): void {
+          hasLed = true;
+          const path = wholeFolder(match);
+          hits.set(path, [...(hits.get(path) ?? []), { label, named }]);
+        },
+        onError(path, error): void {
+          hasLed = true;
+          onProblem(diskProblem(path, error));
+        },
+      });
+      if (!hasLed)
+        onProblem({
+          name: glob,
+          reason: 'no folder matches',
+          mend: 'check the path, and that its disk is mounted',
+        });
+    }
+  }
+  return [...hits].flatMap(([path, own]) => {
+    try {
+      return folderAt(path, own, onProblem) ?? [];
+    } catch (error) {
+      if (!isGone(error)) onProblem(diskProblem(path, error));
+      return [];
+    }
+  });
+}

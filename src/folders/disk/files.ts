@@ -1,0 +1,131 @@
+// An mbox, an MH folder or a directory of messages as a folder. A file is read again when it changes,
+// which for an mbox is all of its mail.
+import { lstatSync, opendirSync, readdirSync, readFileSync, type Stats } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { UserError } from '../../errors.ts';
+import { NEVER_MAIL } from '../../mailbox/listing.ts';
+import { readMailFiles } from '../../mailbox/mailboxes.ts';
+import { type Example, fieldValue } from '../../message/example.ts';
+import { evidenceOf } from '../evidence.ts';
+import type { Listing, Sighting } from '../folder.ts';
+import { type Contents, type Site, stampOf } from './contents.ts';
+import { openRegular } from './guard.ts';
+import { usesIn } from './layout.ts';
+import { isGone } from './problems.ts';
+
+const SEQUENCES = '.mh_sequences';
+const MAX_SEQUENCES_BYTES = 2 ** 20;
+const [THUNDERBIRD_READ, THUNDERBIRD_REPLIED, THUNDERBIRD_MARKED] = [1, 2, 4];
+
+interface MailFile {
+  name: string;
+  stats: Stats;
+}
+
+type Sequences = (sequence: string, file: string) => boolean;
+
+/** MH lists message numbers under names, as in `unseen: 3 7-9`. */
+function readSequences(path: string): Sequences {
+  const file = openRegular(path);
+  try {
+    if (file.stats.size > MAX_SEQUENCES_BYTES) throw new UserError(`${path} is over 1 MB`);
+    const lines = readFileSync(file.path, 'latin1').matchAll(/^(\S+):(.*(?:\n[ \t].*)*)/gm);
+    const rangesIn = (text: string): number[][] =>
+      [...text.matchAll(/(\d+)(?:-(\d+))?/g)].map(([, from, to]) => [Number(from), Number(to ?? from)]);
+    const ranges = new Map([...lines].map(([, name, text]) => [name, rangesIn(text)]));
+    return (sequence, name) =>
+      ranges.get(sequence)?.some(([from, to]) => Number(name) >= from && Number(name) <= to) ?? false;
+  } finally {
+    file.close();
+  }
+}
+
+/** As mutt, Dovecot and Thunderbird write them. */
+function headerFlags(example: Example): { seen: boolean; marked: boolean; deleted: boolean } {
+  const status = fieldValue(example, 'status') + fieldValue(example, 'x-status');
+  const bits = Number.parseInt(fieldValue(example, 'x-mozilla-status'), 16);
+  return {
+    seen: status.includes('R') || (bits & THUNDERBIRD_READ) > 0,
+    marked: /[AF]/.test(status) || (bits & (THUNDERBIRD_REPLIED | THUNDERBIRD_MARKED)) > 0,
+    deleted: status.includes('D'),
+  };
+}
+
+/** An mbox named Junk or Trash among the files is a folder of its own. */
+function mayHoldMail(name: string): boolean {
+  return name === SEQUENCES || !(NEVER_MAIL.test(name) || (!/\d/.test(name) && usesIn([name])[0]));
+}
+
+export function fileContents({ path, user, onError }: Site, isDirectory: boolean): Contents {
+  const directory = isDirectory ? path : dirname(path);
+
+  function look(): MailFile[] {
+    const names = isDirectory ? readdirSync(path).filter(mayHoldMail) : [basename(path)];
+    return names.flatMap((name) => {
+      const stats = lstatSync(join(directory, name), { throwIfNoEntry: false });
+      return stats?.isFile() && stats.size > 0 ? [{ name, stats }] : [];
+    });
+  }
+
+  async function* sightFile(key: string, name: string, mh: Sequences | undefined): AsyncGenerator<Sighting> {
+    const file = openRegular(join(directory, name));
+    try {
+      const onProblem = (_: string, reason: string): void =>
+        onError(join(directory, name), new UserError(reason));
+      for await (const { fingerprint, example } of readMailFiles([file.path], onProblem)) {
+        const { seen, marked, deleted } = headerFlags(example);
+        if (deleted && !isDirectory) continue;
+        yield {
+          ...evidenceOf(example, fingerprint, user),
+          key,
+          seen: mh ? !mh('unseen', name) : seen,
+          marked: mh ? isMarkedIn(mh, name) : marked,
+          flagsInHeader: !mh,
+          time: file.stats.ctimeMs,
+          read: async () => ({ fingerprint, example }),
+        };
+      }
+    } finally {
+      file.close();
+    }
+  }
+
+  function list(): Listing {
+    const files = look();
+    const mh = files.some(({ name }) => name === SEQUENCES)
+      ? readSequences(join(path, SEQUENCES))
+      : undefined;
+    const names = new Map<string, string>();
+    for (const { name, stats } of files) {
+      // Not by name, since MH numbers its messages anew.
+      const key = `${stats.ino} ${stats.size} ${stats.mtimeMs}${mh && isMarkedIn(mh, name) ? ':' : ''}`;
+      if (name !== SEQUENCES) names.set(key, name);
+    }
+    return {
+      keys: new Set(names.keys()),
+      async *sight(keys) {
+        for (const key of keys) {
+          const name = names.get(key) as string;
+          try {
+            yield* sightFile(key, name, mh);
+            yield { done: key };
+          } catch (error) {
+            if (!isGone(error)) onError(join(directory, name), error);
+          }
+        }
+      },
+    };
+  }
+
+  return {
+    watched: [directory],
+    watchedName: isDirectory ? undefined : basename(path),
+    probe: () => (isDirectory ? opendirSync(path).closeSync() : openRegular(path).close()),
+    stamp: async () => stampOf(look().map(({ stats }) => stats)),
+    list: async () => list(),
+  };
+}
+
+function isMarkedIn(mh: Sequences, name: string): boolean {
+  return mh('flagged', name) || mh('replied', name);
+}

@@ -1,0 +1,82 @@
+// A mail folder as folder learning sees it, whether it lies on disk or behind IMAP.
+import type { Label, Reading } from '../message/example.ts';
+import type { Band } from '../scoring/scorer.ts';
+
+/**
+ * What a folder says of its mail, and what gets there without a person:
+ * - `junk`: spam. Spam is filed there.
+ * - `quarantine`: spam. Spam and Unsure are held there.
+ * - `inbox`: ham. All but Spam is delivered there, and Spam too where no rule files it.
+ * - `archive`: ham. Only people file mail there.
+ * - `other`: ham. A wildcard matched it, so it may be an archive, or a rule may deliver there.
+ */
+export type Role = 'junk' | 'quarantine' | 'inbox' | 'archive' | 'other';
+
+export function labelOfRole(role: Role): Label {
+  return role === 'junk' || role === 'quarantine' ? 'spam' : 'ham';
+}
+
+/** No mail server takes more, and a user could otherwise keep a pass busy with one sparse or packed file. */
+export const MAX_MESSAGE_BYTES = 256 * 2 ** 20;
+export const TOO_BIG = 'a message of over 256 MB is not read';
+
+/** One copy of a message in a folder. */
+export interface Sighting {
+  /** The key under which the folder lists it. */
+  key: string;
+  /** The same wherever this delivery is moved. Another delivery of the same message has another. */
+  id: string;
+  verdict: Band | undefined;
+  /** Whether another filter called it spam. */
+  accused: boolean;
+  /** Whether the folder's owner wrote it. */
+  outgoing: boolean;
+  seen: boolean;
+  /** Answered or flagged. */
+  marked: boolean;
+  /** Whether its flags are header fields, which its sender could have written. */
+  flagsInHeader: boolean;
+  /** It was in the folder, with these flags, by this time. */
+  time: number;
+  /** Gives undefined if it cannot be read any more. */
+  read(): Promise<Reading | undefined>;
+}
+
+export interface Listing {
+  /** A key stays while its mail is only read, and changes when that is answered, flagged or replaced. */
+  keys: Set<string>;
+  /** When the folder last changed, where it tells. */
+  changedAt?: number;
+  /**
+   * What lies under each key, and then `done`: several messages for an mbox, and none for a file that is
+   * not mail. A key that cannot be read gives nothing, and is asked for again at the next look.
+   */
+  sight(keys: string[]): AsyncIterable<Sighting | { done: string }>;
+}
+
+export interface Folder {
+  /** Its name in the ledger: `folder:PATH` or `imap:USER@HOST/NAME`. */
+  source: string;
+  user: string;
+  /** Moves are followed between the folders of one owner. */
+  owner: string;
+  role: Role;
+  /** The same for as long as the folder does not change. Undefined where it is too fresh to tell. */
+  stamp(): Promise<string | undefined>;
+  list(): Promise<Listing>;
+}
+
+/** Something configured that gives no mail. */
+export interface Problem {
+  name: string;
+  reason: string;
+  mend: string;
+  /** Whether permission is all that is lacking. */
+  denied?: boolean;
+}
+
+export type OnFolderProblem = (problem: Problem) => void;
+
+export function describeProblem({ name, reason, mend }: Problem): string {
+  return `${name}: ${reason}; ${mend}`;
+}

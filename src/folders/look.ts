@@ -1,0 +1,185 @@
+// One look at the changed folders of one owner: it finds what came and went, and records what people
+// decided. Labels and what was seen are written together, so an interrupted look loses and repeats nothing.
+import type { Label } from '../message/example.ts';
+import { type Amendment, amend } from '../store/ledger.ts';
+import type { Store } from '../store/store.ts';
+import { type Act, actOf, isStray, type Scene, withAct } from './acts.ts';
+import { type Folder, type Listing, labelOfRole, type Sighting } from './folder.ts';
+import { type FolderRecord, Memory } from './memory.ts';
+import { arrived, type Leaving, left, NO_TRACE, type Trace } from './trace.ts';
+
+/** How many messages are held in memory, and written in one transaction. */
+const SIGHTINGS_AT_ONCE = 500;
+/** More Spam than this in an inbox, and than its owner ever had filed, was delivered there and not rescued. */
+const FEW_RESCUES = 5;
+
+export interface Tally extends Record<Label, number> {
+  /** How many of the new labels replaced the other one. */
+  relabelled: number;
+  /** How many messages were read, labelled or not. */
+  read: number;
+  /** How many folders could be looked at. */
+  folders: number;
+}
+
+/** A folder with what is known of it. The look updates the record. */
+export interface Visit {
+  id: string;
+  folder: Folder;
+  record: FolderRecord;
+}
+
+export interface Change extends Visit {
+  stamp: string | undefined;
+  listing: Listing;
+}
+
+export interface LookContext {
+  store: Store;
+  tally: Tally;
+  /** Called between transactions. It may throw, to end the look. */
+  onProgress?(): Promise<void>;
+}
+
+interface Batch {
+  sightings: Sighting[];
+  /** The keys that were read to their end, with the ids under each. */
+  done: [key: string, ids: string[]][];
+}
+
+export class Look {
+  private readonly context: LookContext;
+  private readonly memory: Memory;
+  private readonly visits: Visit[];
+  private readonly now: number;
+  /** By id. Written last, or a message whose key changes would seem to leave its folder and return. */
+  private readonly leavings = new Map<string, Leaving[]>();
+
+  /** `visits` are all the folders of the owner, and `now` is from before any was listed. */
+  constructor(context: LookContext, visits: Visit[], now: number) {
+    this.context = context;
+    this.memory = new Memory(context.store);
+    this.visits = visits;
+    this.now = now;
+  }
+
+  async take(changes: Change[]): Promise<void> {
+    const compared = changes.map((change) => ({ change, ...this.compare(change) }));
+    for (const { change, fresh } of compared) {
+      const taken = await this.takeIn(change, fresh);
+      // What could not be read is tried again.
+      change.record.stamp = taken === fresh.length ? (change.stamp ?? '') : '';
+      change.record.lookedAt = this.now;
+    }
+    for (const { change, gone } of compared) {
+      this.memory.writeEach(gone, (leaving) => this.memory.drop(change.record.owner, leaving));
+    }
+    this.memory.writeEach(changes, ({ id, record }) => this.memory.setRecord(id, record));
+  }
+
+  private compare({ id: folder, listing }: Change): { fresh: string[]; gone: Leaving[] } {
+    const fresh = new Set(listing.keys);
+    const when = { leftAt: listing.changedAt ?? this.now, isLeavingDated: listing.changedAt !== undefined };
+    const gone = this.memory
+      .keys(folder)
+      .filter((key) => !fresh.delete(key))
+      .map((key) => ({ folder, key, ...when }));
+    for (const leaving of gone) {
+      for (const id of this.memory.ids(folder, leaving.key)) {
+        this.leavings.set(id, [...(this.leavings.get(id) ?? []), leaving]);
+      }
+    }
+    return { fresh: [...fresh], gone };
+  }
+
+  /** Gives how many of the keys could be read. */
+  private async takeIn(change: Change, keys: string[]): Promise<number> {
+    let batch: Batch = { sightings: [], done: [] };
+    let ids: string[] = [];
+    let taken = 0;
+    for await (const found of change.listing.sight(keys)) {
+      if ('done' in found) {
+        batch.done.push([found.done, ids]);
+        ids = [];
+      } else {
+        batch.sightings.push(found);
+        ids.push(found.id);
+      }
+      // A key of one message is never cut off from its sighting.
+      if (batch.sightings.length < SIGHTINGS_AT_ONCE || ids.length === 1) continue;
+      taken += await this.settle(change, batch);
+      batch = { sightings: [], done: [] };
+    }
+    return taken + (await this.settle(change, batch));
+  }
+
+  /** The trace as of this look, unless the message has only changed its key within `folder`. */
+  private traceOf({ id: folder, record }: Visit, id: string): Trace {
+    const trace = this.memory.trace(record.owner, id);
+    if (trace.places.some((place) => place.folder === folder)) return trace;
+    return (this.leavings.get(id) ?? []).reduce(left, trace);
+  }
+
+  /** Learns from the messages that no other folder had whether rules deliver to this one. */
+  private noteDeliveries(visit: Visit, sightings: Sighting[]): void {
+    const { folder, record } = visit;
+    const newcomers = sightings.filter(({ id }) => this.traceOf(visit, id) === NO_TRACE);
+    record.spam += newcomers.filter(({ verdict }) => verdict === 'Spam').length;
+    const filed = this.visits.filter((other) => labelOfRole(other.folder.role) === 'spam');
+    const rescues = Math.max(FEW_RESCUES, ...filed.map((other) => other.record.spam));
+    record.receives ||=
+      newcomers.some((sighting) => isStray(folder.role, sighting) && !sighting.seen) ||
+      (folder.role === 'inbox' && record.spam > rescues);
+  }
+
+  /** Gives how many keys are now known. */
+  private async settle(visit: Visit, { sightings, done }: Batch): Promise<number> {
+    if (sightings.length + done.length === 0) return 0;
+    const { store, tally } = this.context;
+    const { id: folderId, folder, record } = visit;
+    this.noteDeliveries(visit, sightings);
+    const scene: Scene = { ...record, folder: folderId, role: folder.role, now: this.now };
+    const maker = { source: folder.source, user: folder.user };
+
+    const acts = new Map<Sighting, Act>();
+    const amendments: Amendment[] = [];
+    const missed = new Set<string>();
+    for (const sighting of sightings) {
+      const act = actOf(scene, sighting, this.traceOf(visit, sighting.id));
+      if (!act) continue;
+      const reading = await sighting.read();
+      acts.set(sighting, act);
+      if (reading) amendments.push({ ...reading, change: (entry) => withAct(entry, act, maker) });
+      else missed.add(sighting.key);
+    }
+
+    const known = done.filter(([key]) => !missed.has(key));
+    const amended = store.write(() => {
+      for (const sighting of sightings) {
+        if (!missed.has(sighting.key)) this.noteArrival(visit, sighting, acts.get(sighting));
+      }
+      for (const [key, ids] of known) this.memory.setIds(folderId, key, ids);
+      this.memory.setRecord(folderId, record);
+      return amend(store, amendments);
+    });
+    for (const { before, after } of amended) {
+      if (after && after !== before) tally[after]++;
+      if (before && after !== before) tally.relabelled++;
+    }
+    tally.read += sightings.length;
+    await this.context.onProgress?.();
+    return known.length;
+  }
+
+  private noteArrival(
+    { id: folderId, folder, record }: Visit,
+    sighting: Sighting,
+    act: Act | undefined,
+  ): void {
+    const place = { folder: folderId, key: sighting.key, label: labelOfRole(folder.role), at: this.now };
+    const trace = arrived(this.memory.trace(record.owner, sighting.id), place);
+    trace.marked ||= sighting.marked;
+    if (act) trace.act = { label: act.label, time: act.time };
+    this.memory.setTrace(record.owner, sighting.id, trace);
+  }
+}

@@ -1,0 +1,154 @@
+// A private, real Dovecot on loopback, with IMAP, IMAP over TLS, and LMTP that files Spam in Junk by the
+// shipped Sieve rule. Suites that use it need DOVECOT. Every user exists, and has PASSWORD.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { ImapFlow } from 'imapflow';
+import { afterAll, vi } from 'vitest';
+import { freePort, scratch } from './scratch.ts';
+
+export const DOVECOT = ['dovecot', 'openssl', 'root'];
+export const PASSWORD = 'correct-horse-battery';
+
+const run = promisify(execFile);
+const running = new Set();
+afterAll(() => Promise.all([...running].map((dovecot) => dovecot.stop())));
+
+const mailbox = (name) => `  mailbox ${name} {\n    special_use = \\${name}\n    auto = create\n  }`;
+
+const settings = (folder, ports) => `
+base_dir = ${folder}/run
+state_dir = ${folder}/state
+log_path = ${folder}/log
+protocols = imap lmtp
+listen = 127.0.0.1
+ssl_cert = <${folder}/cert.pem
+ssl_key = <${folder}/key.pem
+auth_username_format = %Ln
+auth_failure_delay = 0
+mail_location = maildir:~/Maildir
+mail_fsync = never
+postmaster_address = postmaster@example.test
+passdb {
+  driver = static
+  args = password=${PASSWORD}
+}
+userdb {
+  driver = static
+  args = uid=nobody gid=nogroup home=${folder}/home/%n allow_all_users=yes
+}
+namespace inbox {
+  inbox = yes
+${['Junk', 'Archive', 'Trash', 'Sent'].map(mailbox).join('\n')}
+}
+service imap-login {
+  chroot =
+  inet_listener imap {
+    port = ${ports.imap}
+  }
+  inet_listener imaps {
+    port = ${ports.imaps}
+  }
+}
+service anvil {
+  chroot =
+  unix_listener anvil-auth-penalty {
+    mode = 0
+  }
+}
+service lmtp {
+  inet_listener lmtp {
+    port = ${ports.lmtp}
+  }
+}
+protocol lmtp {
+  mail_plugins = sieve
+}
+plugin {
+  sieve_before = ${folder}/home/bogogate.sieve
+}
+`;
+
+/** `extra` is more of dovecot.conf. It is stopped when the test file ends. */
+export async function startDovecot({ extra = '' } = {}) {
+  const folder = scratch();
+  const file = (name) => join(folder, name);
+  const ports = { imap: await freePort(), imaps: await freePort(), lmtp: await freePort() };
+  chmodSync(folder, 0o755);
+  mkdirSync(file('home'));
+  chmodSync(file('home'), 0o777);
+  copyFileSync(new URL('../../config/bogogate.sieve', import.meta.url), file('home/bogogate.sieve'));
+  writeFileSync(file('dovecot.conf'), settings(folder, ports) + extra);
+  writeFileSync(file('password'), `${PASSWORD}\n`);
+  writeFileSync(file('log'), '');
+  const request =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=dovecot -addext subjectAltName=IP:127.0.0.1';
+  await run('openssl', [...request.split(' '), '-keyout', file('key.pem'), '-out', file('cert.pem')]);
+  let master = null;
+  let ended = null;
+
+  const dovecot = {
+    ports,
+    /** Holds a home folder for each user. */
+    homes: file('home'),
+    certificate: file('cert.pem'),
+    log: () => readFileSync(file('log'), 'utf8'),
+    doveadm: (...words) => run('doveadm', ['-c', file('dovecot.conf'), ...words]),
+    /** An `[[imap]]` table for a user. */
+    account: (user) => ({
+      host: '127.0.0.1',
+      port: ports.imaps,
+      ca_file: file('cert.pem'),
+      user,
+      password_file: file('password'),
+    }),
+    /** Does something as a user's mail client would, with `open` selected. */
+    async as(user, open, work) {
+      const auth = { user, pass: PASSWORD };
+      const client = new ImapFlow({
+        host: '127.0.0.1',
+        port: ports.imap,
+        doSTARTTLS: false,
+        auth,
+        logger: false,
+      });
+      await client.connect();
+      await client.mailboxOpen(open);
+      const result = await work(client);
+      await client.logout();
+      return result;
+    },
+    /** Moves the messages whose subject holds `subject`, once there is one. */
+    move: (user, subject, from, to) =>
+      dovecot.as(user, from, async (client) => {
+        const isThere = async () => {
+          await client.noop();
+          return (await client.search({ subject })).length > 0;
+        };
+        await vi.waitUntil(isThere, { timeout: 60_000 });
+        await client.messageMove({ subject }, to);
+      }),
+    async start() {
+      const before = dovecot.log().length;
+      master = spawn('dovecot', ['-F', '-c', file('dovecot.conf')], {
+        stdio: ['ignore', 'ignore', 'inherit'],
+      });
+      ended = once(master, 'exit');
+      running.add(dovecot);
+      const isUp = () => {
+        if (master.exitCode !== null) throw new Error(`Dovecot did not start:\n${dovecot.log()}`);
+        return dovecot.log().includes('starting up', before);
+      };
+      await vi.waitUntil(isUp, { timeout: 60_000, interval: 20 });
+    },
+    async stop() {
+      running.delete(dovecot);
+      master.kill('SIGTERM');
+      await ended;
+    },
+  };
+  await dovecot.start();
+  return dovecot;
+}
