@@ -16,7 +16,8 @@ export interface Dump {
   unusable: number;
 }
 
-const MAX_TOKENS = 10_000_000;
+/** An import takes up to 250 bytes of heap for each, and Node may allow no more than 2 GB. */
+const MAX_TOKENS = 7_000_000;
 const MAX_TOKEN_BYTES = 200;
 /** The most that `bogoutil -l` loads. It leaves room in our 32 bits for later training. */
 const MAX_COUNT = 2 ** 31 - 1;
