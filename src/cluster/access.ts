@@ -60,7 +60,8 @@ function loginOf(config: Config): NodeConnectionOptions {
   const secret = fileOf(config, 'password_file');
   const credentials = fileOf(config, 'credentials_file');
   if (credentials === undefined) return user ? { user, pass: secret } : { token: secret };
-  const authenticator = credsAuthenticator(Buffer.from(`${credentials}\n`));
+  // The library wants every line to end in LF alone.
+  const authenticator = credsAuthenticator(Buffer.from(`${credentials.replaceAll('\r', '')}\n`));
   try {
     authenticator('');
   } catch {

@@ -38,13 +38,14 @@ function hasCode(error: unknown, ...codes: number[]): boolean {
 
 /** The library's messages are terse, so this adds the mend where one is known. */
 export function explained(error: unknown): string {
-  const reason = reasonOf(error);
+  const reason = reasonOf(error).trim();
   const mends: [RegExp, string][] = [
     [
       /authorization|authentication/i,
       'check cluster.user and cluster.password_file, or cluster.credentials_file',
     ],
     [/permissions/i, "allow this NATS user the stream's subjects, $JS.API.> and _INBOX.>"],
+    [/alert.*(certificate|unknown ca)/i, 'the server refuses this host: check cluster.tls_cert'],
     [/certificate/i, 'check cluster.tls_ca, and that the URL has a name that the certificate has'],
     [/'tls'/i, 'turn TLS on in nats-server'],
     [/jetstream (is )?not enabled/i, 'start nats-server with -js, or wait for its cluster to have a leader'],

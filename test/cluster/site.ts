@@ -1,9 +1,9 @@
 // Hosts for the cluster's tests: built daemons, each with a next hop and a data folder of its own.
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { inflateRawSync } from 'node:zlib';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
-import { afterAll, expect, vi } from 'vitest';
+import { afterAll, expect, onTestFinished, vi } from 'vitest';
 import { hostLags } from '../../src/cluster/lag.ts';
 import { readMessage } from '../../src/message/reader.ts';
 import { labelOf, NO_ENTRY } from '../../src/store/entry.ts';
@@ -104,8 +104,25 @@ export async function hostFor(name, url, { data = scratch(), config = {}, hop: h
   return host;
 }
 
-export async function startHost(name, url, options) {
-  return (await hostFor(name, url, options)).start();
+/** Makes hosts that share a new stream, and stops them when the test ends. */
+export function siteOn({ url }) {
+  const stream = `test-${randomUUID().slice(0, 8)}`;
+  const hosts = [];
+  onTestFinished(() => Promise.all(hosts.map(({ daemon }) => daemon?.stop('SIGKILL'))));
+  async function host(name, { config = {}, ...options } = {}) {
+    const made = await hostFor(name, url, {
+      ...options,
+      config: { ...config, cluster: { ...config.cluster, stream } },
+    });
+    hosts.push(made);
+    return made;
+  }
+  return {
+    stream,
+    host,
+    start: async (...args) => (await host(...args)).start(),
+    text: () => streamText(url, stream),
+  };
 }
 
 export function trainingOf(store) {

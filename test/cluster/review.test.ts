@@ -1,0 +1,123 @@
+// One host reviews what the others queue and hold.
+import { beforeAll, expect, test } from 'vitest';
+import { remoteHeld } from '../../src/cluster/remote-held.ts';
+import { bogogate } from '../support/bogogate.ts';
+import { clear, mail } from '../support/mail.ts';
+import { describeWith } from '../support/needs.ts';
+import { eventually, inStep, siteOn, startNats } from './site.ts';
+
+const unsure = (subject) => mail({ subject, body: `The text of ${subject}.` });
+const heldSubjects = (host) => remoteHeld(host.store).map(({ subject }) => subject);
+
+describeWith(['nats-server'], 'reviewing across hosts', () => {
+  let nats = null;
+  beforeAll(async () => {
+    nats = await startNats();
+  });
+
+  test("a host lists another's unsures, and a label or a forget takes them out of every queue", async () => {
+    const site = siteOn(nats);
+    const [a, b] = await Promise.all([site.start('a'), site.start('b')]);
+    for (const subject of ['one', 'two', 'three'])
+      await a.send(unsure(subject), { to: ['bob@example.test'] });
+    await eventually(() => expect(b.queued()).toEqual(['one', 'three', 'two']));
+    const [one, two, three] = (await b.run('queue', 'list', '--json')).json();
+    expect(one.envelope.to).toEqual(['bob@example.test']);
+
+    await a.stop();
+    await b.run('queue', 'label', one.id, 'ham');
+    await b.run('forget', two.id);
+    await b.run('queue', 'label', three.id, 'spam');
+    await b.run('forget', '--source', 'review', three.id);
+    await inStep(b);
+    await inStep(await a.start(), b);
+    expect([a.queued(), b.queued()]).toEqual([[], []]);
+    expect(a.labelOf(unsure('one'))).toBe('ham');
+    expect(JSON.stringify(await site.text()).match(/The text of \w+/g)).toEqual(['The text of one']);
+  });
+
+  test("a host's bounds and excluded recipients hold for others' unsures, and what is pruned leaves the stream", async () => {
+    const site = siteOn(nats);
+    const a = await site.start('a', { config: { queue: { max_count: 3 } } });
+    const b = await site.start('b', {
+      config: { queue: { max_count: 3, exclude_recipients: ['hr@example.test'] } },
+    });
+    const none = await site.start('none', { config: { queue: { max_count: 0 } } });
+    await a.send(unsure('first'));
+    await eventually(() => expect(b.queued()).toEqual(['first']));
+    await a.send(unsure('private'), { to: ['hr+jobs@example.test'] });
+    for (const subject of ['third', 'fourth']) await a.send(unsure(subject));
+    await eventually(() => expect(b.queued()).toEqual(expect.arrayContaining(['fourth', 'third'])));
+    await eventually(async () => {
+      const subjects = Object.keys(await site.text());
+      expect(subjects.filter((subject) => subject.includes('.message.'))).toHaveLength(3);
+    });
+    expect(JSON.stringify(await site.text())).not.toContain('first');
+    expect(b.queued()).not.toContain('private');
+    expect(none.queued()).toEqual([]);
+  });
+
+  async function holding(count, hop) {
+    const site = siteOn(nats);
+    const config = { actions: { spam: 'quarantine' }, queue: { exclude_recipients: ['hr@example.test'] } };
+    const [a, b] = await Promise.all([site.start('a', { config, hop }), site.start('b')]);
+    const messages = Array.from({ length: count }, (_, n) => clear('spam', n));
+    a.label(messages, 'spam');
+    await a.send(messages[0], { to: ['hr@example.test'] });
+    for (const message of messages) await a.send(message, { to: ['ann@example.test', 'bob@example.test'] });
+    await eventually(() => expect(heldSubjects(b)).toHaveLength(count));
+    return { site, a, b, messages, ids: remoteHeld(b.store).map(({ id }) => id) };
+  }
+
+  test('held mail is listed, shown, released, confirmed and deleted from another host', async () => {
+    const { site, a, b, messages, ids } = await holding(3);
+    const c = await site.start('c');
+    await eventually(() => expect(heldSubjects(c)).toHaveLength(3));
+    expect((await b.run('quarantine', 'list', '--json')).json()).toMatchObject(
+      ids.map((id) => ({ id, host: 'a' })),
+    );
+    expect((await b.run('quarantine', 'show', ids[0])).stdout).toContain('Number 0.');
+
+    await c.stop();
+    await b.run('quarantine', 'release', ids[0]);
+    expect(a.hop.messages).toMatchObject([{ to: ['ann@example.test', 'bob@example.test'] }]);
+    expect(b.hop.messages).toEqual([]);
+    await b.run('quarantine', 'confirm', ids[1]);
+    await b.run('quarantine', 'delete', ids[2]);
+    expect(heldSubjects(b)).toEqual([]);
+    expect((await a.run('quarantine', 'list', '--json')).json()).toMatchObject([
+      { envelope: { to: ['hr@example.test'] } },
+    ]);
+    await inStep(a, b);
+    expect(messages.map(b.labelOf)).toEqual(['ham', 'spam', 'spam']);
+
+    // Word of it waits for the host that was away, and then goes too.
+    await c.start();
+    await eventually(() => expect(heldSubjects(c)).toEqual([]));
+    await eventually(async () => expect(Object.keys(await site.text()).join()).not.toContain('.held.'));
+  });
+
+  test('a release that is refused for a recipient, or whose holder is down, says so and loses nothing', async () => {
+    const answer = (line) => (line.includes('bob@') && refuses ? '450 4.2.0 Later' : undefined);
+    let refuses = false;
+    const { a, b, ids } = await holding(1, { answer });
+    const release = () => bogogate(['--data', b.data, 'quarantine', 'release', ids[0]]);
+    refuses = true;
+    expect(await release()).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('still held for bob@'),
+    });
+    await eventually(() => expect(remoteHeld(b.store)[0].envelope.to).toEqual(['bob@example.test']));
+
+    refuses = false;
+    await a.stop();
+    expect((await release()).stderr).toMatch(/held on a: that host is down/);
+    await inStep(await a.start(), b);
+    expect(a.hop.messages).toHaveLength(1);
+    await Promise.all([release(), release()]);
+    expect(a.hop.messages.map(({ to }) => to)).toEqual([['ann@example.test'], ['bob@example.test']]);
+
+    await b.stop();
+    expect(heldSubjects(b)).toEqual([]);
+  });
+});
