@@ -5,6 +5,9 @@ import type { Cutoffs, Method, Scorer } from './scorer.ts';
 const METHODS: Record<ScoringSettings['scorer'], () => Promise<Method>> = {
   margin: async () => (await import('./margin/margin.ts')).margin,
   fisher: async () => (await import('./fisher.ts')).fisher,
+  'central-limit-2': async () => (await import('./central-limit.ts')).centralLimit2,
+  'central-limit-3': async () => (await import('./central-limit.ts')).centralLimit3,
+  evolved: async () => (await import('./evolved/evolved.ts')).evolved,
 };
 
 export async function loadMethod(name: ScoringSettings['scorer']): Promise<Method> {

@@ -20,3 +20,11 @@ export function setApplied(store: Store, applied: Applied): void {
 export function settingsInForce(store: Store, configured: ScoringSettings): ScoringSettings {
   return Object.assign({}, configured, ...appliedSettings(store).layers);
 }
+
+/** Changes the layers in one transaction. Their time rises whatever the clock says, so that other hosts follow. */
+export function changeLayers(store: Store, change: (layers: Applied['layers']) => Applied['layers']): void {
+  store.write(() => {
+    const { layers, time } = appliedSettings(store);
+    setApplied(store, { layers: change(layers), time: Math.max(Date.now(), time + 1) });
+  });
+}

@@ -11,6 +11,7 @@ import type { Band } from '../../scoring/scorer.ts';
 import { settingsInForce } from '../../store/applied.ts';
 import { readStore } from '../../store/store.ts';
 import { configOf, countArgument } from '../arguments.ts';
+import { reportOn } from '../eval-report.ts';
 import { scorerOption } from '../judge.ts';
 import { print, printJson, printTable, shortened } from '../output.ts';
 import { type CorpusFlags, corpusFor } from '../samples.ts';
@@ -21,6 +22,7 @@ interface Flags extends CorpusFlags {
   replay?: boolean;
   worst: number;
   json?: boolean;
+  html?: string;
 }
 
 interface Mistake {
@@ -118,6 +120,7 @@ async function evaluate(flags: Flags, command: Command): Promise<void> {
   const worst = [...evaluation.worst.ham, ...evaluation.worst.spam].map(mistakeOf);
   if (flags.json) printJson({ scorer, protocol: protocol.name, size, ...evaluation, worst });
   else printEvaluation(evaluation);
+  await reportOn({ corpus, protocol, how: described(protocol), settings, runs }, flags);
 }
 
 export function define(program: Command): void {
@@ -137,6 +140,7 @@ export function define(program: Command): void {
     )
     .option('--worst <n>', 'how many mistakes of each class to list', countArgument, 5)
     .option('--json', 'write one JSON object, with shares from 0 to 1')
+    .option('--html <file>', 'also write a report with charts, of every scorer unless --scorer names one')
     .addHelpText(
       'after',
       '\nExamples:\n  bogogate eval\n  bogogate eval --scorer fisher --folds 10 --spam junk.mbox --ham ~/Maildir/.Archive',

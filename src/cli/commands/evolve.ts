@@ -1,5 +1,82 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { UserError } from '../../errors.ts';
+import { evolveSections, type Findings, findingsOf } from '../../lab/evolve/findings.ts';
+import { folds, sizeOf } from '../../lab/splits.ts';
+import { casesOf } from '../../scoring/evolved/cases.ts';
+import { EFFORT_FOR_ONE, EFFORT_FOR_VOTERS, type Effort, winners } from '../../scoring/evolved/search.ts';
+import { APPLY_FLAG } from '../apply.ts';
+import { configOf } from '../arguments.ts';
+import { type EvolveFlags, evolveOnMail, withProgress } from '../evolve-mail.ts';
+import { HTML_FLAG, printSections, writeReport } from '../findings.ts';
+import { printJson } from '../output.ts';
+import { countFrom } from '../search-mail.ts';
+
+/** One in so many rows tests, where no file of test rows is given. */
+const TEST_EVERY = 3;
+
+function effortOf({ seed, runs, population, generations }: EvolveFlags, usual: Effort): Effort {
+  return {
+    seed: seed ?? usual.seed,
+    runs: runs ?? usual.runs,
+    population: population ?? usual.population,
+    generations: generations ?? usual.generations,
+  };
+}
+
+async function evolveOnCsv(file: string, flags: EvolveFlags): Promise<Findings> {
+  const { alignedRows, readTable } = await import('../../lab/evolve/csv.ts');
+  const table = readTable(file);
+  const { spam, ham } = sizeOf(table.rows);
+  const least = flags.testCsv ? 1 : TEST_EVERY;
+  if (Math.min(spam, ham) < least)
+    throw new UserError(`${file} has ${spam} spam and ${ham} ham rows, and needs at least ${least} of each`);
+  const { train, test } = flags.testCsv
+    ? { train: table.rows, test: alignedRows(readTable(flags.testCsv), table, flags.testCsv) }
+    : folds(table.rows, TEST_EVERY)[0];
+
+  const effort = effortOf(flags, EFFORT_FOR_ONE);
+  const [best] = await withProgress(effort, (step) => winners(casesOf(train), effort, step));
+  return findingsOf(best, table.names, casesOf(test));
+}
+
+async function evolve(flags: EvolveFlags, command: Command): Promise<void> {
+  if (!flags.csv) {
+    if (flags.testCsv) throw new UserError('--test-csv needs --csv FILE, with the rows to evolve on');
+    return evolveOnMail(flags, effortOf(flags, EFFORT_FOR_VOTERS), await configOf(command));
+  }
+  const findings = await evolveOnCsv(flags.csv, flags);
+  const sections = evolveSections(findings);
+  if (flags.json) printJson(findings);
+  else printSections(sections);
+  await writeReport(flags.html, 'An evolved rule', sections);
+}
+
+function defaults(name: keyof Effort): string {
+  return `(default: ${EFFORT_FOR_VOTERS[name]} for mail, ${EFFORT_FOR_ONE[name]} for --csv)`;
+}
 
 export function define(program: Command): void {
-  program.command('evolve');
+  const csv = new Option('--csv <file>', "rows in Spambase's layout: numbers, then 1 for spam or 0 for ham");
+  program
+    .command('evolve')
+    .description('breed a readable rule by genetic programming, on the ledger, on folders or on a CSV file')
+    .option('--spam <path...>', 'spam to evolve on, in place of the ledger')
+    .option('--ham <path...>', 'good mail, likewise')
+    .addOption(csv.conflicts(['spam', 'ham', 'apply']))
+    .option('--test-csv <file>', 'rows to test on (default: a third of --csv, held out)')
+    .option('--seed <number>', 'the same seed gives the same rule (default: 1)', countFrom(0, 2 ** 32 - 1))
+    .option('--runs <count>', `populations that evolve apart ${defaults('runs')}`, countFrom(1, 100))
+    .option('--population <count>', `programs in each ${defaults('population')}`, countFrom(2, 100_000))
+    .option('--generations <count>', `the most generations ${defaults('generations')}`, countFrom(1, 10_000))
+    .option('--json', 'write one JSON object')
+    .option(...HTML_FLAG)
+    .option(...APPLY_FLAG)
+    .addHelpText(
+      'after',
+      `
+Examples:
+  bogogate evolve && bogogate classify --scorer evolved message.eml
+  bogogate evolve --csv train.csv --test-csv test.csv --seed 7 --html evolve.html`,
+    )
+    .action(evolve);
 }

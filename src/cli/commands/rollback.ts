@@ -1,5 +1,32 @@
 import type { Command } from 'commander';
+import { UserError } from '../../errors.ts';
+import { appliedSettings, changeLayers, settingsInForce } from '../../store/applied.ts';
+import { hasStore, openStore } from '../../store/store.ts';
+import { fitModel } from '../../training/model.ts';
+import { configOf } from '../arguments.ts';
+import { counted, print } from '../output.ts';
+
+async function rollback({ all }: { all?: boolean }, command: Command): Promise<void> {
+  const config = await configOf(command);
+  const store = hasStore(config.data) ? openStore(config.data) : undefined;
+  const layers = store ? appliedSettings(store).layers : [];
+  if (!store || layers.length === 0)
+    throw new UserError(`nothing to roll back: the store in ${config.data} has no applied settings`);
+
+  changeLayers(store, (present) => (all ? [] : present.slice(0, -1)));
+  for (const { scorer } of layers.slice(all ? 0 : -1).toReversed())
+    print(scorer ? `Took back the switch to ${scorer} and its settings.` : 'Took back a saved evolved rule.');
+  await fitModel(store, config.scoring);
+
+  const left = appliedSettings(store).layers.length;
+  const how = left === 0 ? 'as configured' : `with ${counted(left, 'earlier change')} still in force`;
+  print(`The store in ${config.data} scores with ${settingsInForce(store, config.scoring).scorer}, ${how}.`);
+}
 
 export function define(program: Command): void {
-  program.command('rollback');
+  program
+    .command('rollback')
+    .description('take back the last change that tune or evolve made')
+    .option('--all', 'take back every one, so that the configuration alone holds')
+    .action(rollback);
 }

@@ -1,11 +1,11 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Config } from '../../config/schema.ts';
 import { UserError } from '../../errors.ts';
 import { STANDARD_INPUT } from '../../mailbox/listing.ts';
-import { openStore } from '../../store/store.ts';
+import { openStore, type Store } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
-import { listPiles, type Trained, trainPiles } from '../../training/mailboxes.ts';
-import { configOf } from '../arguments.ts';
+import { listPiles, type Trained, type TrainingRun, trainPiles } from '../../training/mailboxes.ts';
+import { configOf, countArgument } from '../arguments.ts';
 import { counted, print, remark } from '../output.ts';
 import { startProgress } from '../progress.ts';
 import { settle } from '../settle.ts';
@@ -16,7 +16,13 @@ export interface TrainFlags {
   sync?: boolean;
   user?: string;
   source?: string;
+  onError?: boolean;
+  rounds?: number;
+  html?: string;
 }
+
+/** The number that Greg Louis, who measured it, held to be safe. */
+const ROUNDS = '4';
 
 function summary({ spam, ham, relabelled, known }: Trained, skipped: number): string {
   const notes = [
@@ -27,7 +33,7 @@ function summary({ spam, ham, relabelled, known }: Trained, skipped: number): st
   return `${[`Trained ${spam} spam and ${ham} ham`, ...notes.filter(Boolean)].join('; ')}.`;
 }
 
-async function trainAll(flags: TrainFlags, config: Config): Promise<void> {
+async function trainPaths(flags: TrainFlags, config: Config): Promise<Store> {
   const paths = [...(flags.spam ?? []), ...(flags.ham ?? [])];
   if (paths.length === 0) throw new UserError('nothing to train: give --spam PATH or --ham PATH');
   const both = flags.spam?.find((path) => flags.ham?.includes(path));
@@ -44,16 +50,31 @@ async function trainAll(flags: TrainFlags, config: Config): Promise<void> {
   const store = openStore(config.data);
   const progress = await startProgress('Training', piles.flatMap((pile) => pile.files).length);
   say = progress.remark;
-  const trained = await trainPiles(store, piles, {
+  const run: TrainingRun = {
     user: flags.user ?? currentUser(),
     source: flags.source,
     onProblem,
     onProgress: (files, messages) => progress.update(files, `${messages} messages`),
-  }).finally(progress.stop);
+  };
+  const train = flags.onError ? (await import('../train-on-error.ts')).trainOnError : trainPiles;
+  const trained = await train(store, piles, run, config).finally(progress.stop);
 
   print(summary(trained, skipped));
-  await settle(store, config);
   if (skipped > 0 && trained.spam + trained.ham + trained.known === 0) process.exitCode = 1;
+  return store;
+}
+
+async function trainAll(flags: TrainFlags, config: Config): Promise<void> {
+  const { rounds, html } = flags;
+  if (html && rounds === undefined) throw new UserError('--html reports on rounds: add --rounds');
+  const isRoundsAlone = rounds !== undefined && !flags.spam && !flags.ham;
+  const store = isRoundsAlone ? openStore(config.data) : await trainPaths(flags, config);
+  try {
+    if (rounds !== undefined)
+      await (await import('../train-rounds.ts')).trainRounds(store, config, rounds, html);
+  } finally {
+    await settle(store, config);
+  }
 }
 
 export function define(program: Command): void {
@@ -63,6 +84,19 @@ export function define(program: Command): void {
     .option('--spam <path...>', 'spam: a message, an mbox, a Maildir, a folder of messages, or -')
     .option('--ham <path...>', 'good mail, likewise')
     .option('--sync', 'one pass of folder learning, which takes only what people decided')
+    .addOption(
+      new Option('--on-error', 'learn only the mail that is scored wrongly or Unsure').conflicts('sync'),
+    )
+    .addOption(
+      new Option(
+        '--rounds [count]',
+        'then train again on what the ledger still gets wrong, and keep the best round',
+      )
+        .preset(ROUNDS)
+        .argParser(countArgument)
+        .conflicts('sync'),
+    )
+    .option('--html <file>', 'write a report of the rounds, as one HTML file')
     .option('--user <name>', 'who decided, for `forget --user` (default: you)')
     .option('--source <name>', 'where it was decided, for `forget --source` (default: train:PATH)')
     .addHelpText(
@@ -70,7 +104,8 @@ export function define(program: Command): void {
       `
 Examples:
   bogogate train --spam ~/Maildir/.Junk --ham ~/Maildir/.Archive takeout.mbox.gz
-  bogogate train --ham - < message.eml`,
+  bogogate train --ham - < message.eml
+  bogogate train --rounds`,
     )
     .action(async (flags: TrainFlags, command: Command) => {
       const config = await configOf(command);

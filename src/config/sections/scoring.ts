@@ -1,7 +1,7 @@
 import type { InferOutput } from 'valibot';
 import { between, oneOf, section, setting, unset } from '../setting.ts';
 
-export const SCORERS = ['margin', 'fisher'] as const;
+export const SCORERS = ['margin', 'fisher', 'central-limit-2', 'central-limit-3', 'evolved'] as const;
 
 const fisher = section(
   {

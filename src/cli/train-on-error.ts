@@ -1,0 +1,61 @@
+// `train --on-error`: labels only the mail that the live scorer gets wrong or is unsure of.
+import type { Config } from '../config/schema.ts';
+import { Judge } from '../filter/judge.ts';
+import { readMailFiles } from '../mailbox/mailboxes.ts';
+import type { Label, Reading } from '../message/example.ts';
+import type { Store } from '../store/store.ts';
+import { labelMessages } from '../training/label.ts';
+import { type Pile, sourceOf, type Trained, type TrainingRun } from '../training/mailboxes.ts';
+import { fitModel } from '../training/model.ts';
+
+/** A fit comes when the training has grown by this share, which keeps the whole run linear. */
+const REFIT_GROWTH = 0.1;
+
+interface Offered {
+  reading: Reading;
+  label: Label;
+  source: string;
+}
+
+/** The classes evenly mixed. One after the other, the scorer would call everything by the first. */
+async function mixed(piles: Pile[], run: TrainingRun): Promise<Offered[]> {
+  const classes: Record<Label, Offered[]> = { spam: [], ham: [] };
+  for (const { path, label, files } of piles)
+    for await (const { name, ...reading } of readMailFiles(files, run.onProblem))
+      classes[label].push({ reading, label, source: run.source ?? sourceOf(path, name) });
+  return Object.values(classes)
+    .flatMap((own) => own.map((offered, place) => ({ offered, along: place / own.length })))
+    .sort((a, b) => a.along - b.along)
+    .map(({ offered }) => offered);
+}
+
+export async function trainOnError(
+  store: Store,
+  piles: Pile[],
+  run: TrainingRun,
+  config: Config,
+): Promise<Trained> {
+  const trained: Trained = { spam: 0, ham: 0, relabelled: 0, known: 0 };
+  const mail = await mixed(piles, run);
+  const files = piles.flatMap((pile) => pile.files).length;
+  await fitModel(store, config.scoring);
+  const judge = await new Judge(store).update(config.scoring);
+  let unfitted = 0;
+  for (const [done, { reading, label, source }] of mail.entries()) {
+    run.onProgress((files * done) / mail.length, done + 1);
+    if (judge.verdict(reading).band.toLowerCase() === label) {
+      trained.known++;
+      continue;
+    }
+    const [{ before }] = labelMessages(store, [reading], label, { source, user: run.user });
+    trained[before === label ? 'known' : label]++;
+    if (before && before !== label) trained.relabelled++;
+    const { spam, ham } = store.state.examples;
+    if (++unfitted >= (spam + ham) * REFIT_GROWTH) {
+      await fitModel(store, config.scoring);
+      unfitted = 0;
+    }
+    await judge.update(config.scoring);
+  }
+  return trained;
+}

@@ -1,0 +1,52 @@
+// `train --rounds`: repetitive training on the ledger. The best round's repeats replace any earlier ones.
+import type { Config } from '../config/schema.ts';
+import type { ScoringSettings } from '../config/sections/scoring.ts';
+import { repetition, roundsSection } from '../lab/rounds.ts';
+import { loadMethod } from '../scoring/methods.ts';
+import { settingsInForce } from '../store/applied.ts';
+import { repeatsOf, withRepeats } from '../store/entry.ts';
+import { storedImports } from '../store/imports.ts';
+import { amend, ledgerEntries } from '../store/ledger.ts';
+import type { Store } from '../store/store.ts';
+import { printSections, writeReport } from './findings.ts';
+import { counted, print, remark } from './output.ts';
+import { corpusFor } from './samples.ts';
+import { LEAST_OF_A_CLASS } from './search-mail.ts';
+
+const BUILT_ON_COUNTS: ScoringSettings['scorer'][] = ['fisher', 'central-limit-2', 'central-limit-3'];
+
+function record(store: Store, repeats: Map<string, number>): void {
+  const now = Date.now();
+  const repeated = [...ledgerEntries(store)].filter(([, entry]) => repeatsOf(entry) > 1);
+  const fingerprints = new Set([...repeats.keys(), ...repeated.map(([fingerprint]) => fingerprint)]);
+  amend(
+    store,
+    [...fingerprints].map((fingerprint) => ({
+      fingerprint,
+      change: (entry) => withRepeats(entry, repeats.get(fingerprint) ?? 1, now),
+    })),
+  );
+}
+
+export async function trainRounds(store: Store, config: Config, count: number, html?: string): Promise<void> {
+  const settings = settingsInForce(store, config.scoring);
+  const scorer = BUILT_ON_COUNTS.includes(settings.scorer) ? settings.scorer : 'fisher';
+  const corpus = await corpusFor({}, config, store, LEAST_OF_A_CLASS);
+
+  const found = repetition(
+    await loadMethod(scorer),
+    settings,
+    { corpus, imports: storedImports(store) },
+    count,
+  );
+  const sections = [roundsSection(found, scorer)];
+  printSections(sections);
+  await writeReport(html, 'Repetitive training', sections);
+  record(store, found.repeats);
+  if (found.best === 0) print('No round missed less than full training, so every message counts once.');
+  else
+    print(
+      `Kept round ${found.best}, in which ${counted(found.repeats.size, 'message')} counted more than once.`,
+    );
+  if (scorer !== settings.scorer) remark(`the live scorer, ${settings.scorer}, takes no notice of repeats`);
+}

@@ -1,0 +1,69 @@
+// Scorers side by side, on the same test mail: their figures, ROC curves and score histograms.
+import type { Cutoffs } from '../../scoring/scorer.ts';
+import { bandCounts, meanFigures, missedAt, type Outcome, ranked } from '../metrics.ts';
+import { mean } from '../tune/anova.ts';
+import { type Block, type Chart, percent } from './document.ts';
+
+export interface Contender {
+  name: string;
+  /** Each needs both classes. Shares are averaged over the runs, and counts are summed. */
+  runs: Outcome[][];
+  cutoffs: Cutoffs;
+}
+
+const BINS = 25;
+const CURVE_POINTS = 120;
+
+export function binned(scores: Float64Array, bins: number): number[] {
+  const counts = new Array<number>(bins).fill(0);
+  for (const score of scores) counts[Math.min(Math.floor(score * bins), bins - 1)]++;
+  return counts;
+}
+
+/** Both errors on logarithmic axes, since good filters differ only in the corner of a plain ROC plot. */
+function rocChart(contenders: Contender[]): Chart {
+  const all = contenders.map(({ runs }) => runs.map(ranked));
+  const [leastHam, leastSpam] = [all[0][0].ham, all[0][0].spam].map(
+    ({ length }) => 10 ** -Math.ceil(Math.log10(length + 1)),
+  );
+  const shares = Array.from({ length: CURVE_POINTS }, (_, at) => leastHam ** (1 - at / CURVE_POINTS));
+  return {
+    kind: 'lines',
+    title: 'ROC curves: lower is better',
+    x: { name: 'ham flagged, %', isLog: true, min: 100 * leastHam, max: 100 },
+    y: { name: 'spam missed, %', isLog: true, min: 100 * leastSpam, max: 100 },
+    series: contenders.map(({ name }, at) => ({
+      name,
+      points: shares.map((share) => {
+        const missed = mean(all[at].map((run) => missedAt(run, share)));
+        return [100 * share, 100 * Math.max(missed, leastSpam)];
+      }),
+    })),
+  };
+}
+
+function histogramOf({ name, runs, cutoffs }: Contender): Chart {
+  const { spam, ham } = ranked(runs.flat());
+  return {
+    kind: 'histogram',
+    title: `Scores of ${name}`,
+    ham: binned(ham, BINS),
+    spam: binned(spam, BINS),
+    cutoffs,
+  };
+}
+
+function figuresRow({ name, runs }: Contender): string[] {
+  const { rankError, missedAt1, missedAt01 } = meanFigures(runs);
+  const { spam, ham } = bandCounts(runs.flat());
+  const counts = [ham.Spam, ham.Unsure + spam.Unsure, spam.Ham].map(String);
+  return [name, percent(rankError, 3), percent(missedAt1), percent(missedAt01), ...counts];
+}
+
+export function comparison(contenders: Contender[]): Block[] {
+  const head = ['scorer', '1-AUC', 'missed at 1%', 'missed at 0.1%', 'ham as Spam', 'Unsure', 'spam as Ham'];
+  return [
+    { table: [head, ...contenders.map(figuresRow)] },
+    { charts: [rocChart(contenders), ...contenders.map(histogramOf)] },
+  ];
+}

@@ -1,0 +1,67 @@
+// The whole search for fisher's settings, on one corpus or several: grid, compromise, refinement, cutoffs.
+import type { FisherSettings, ScoringSettings } from '../../config/sections/scoring.ts';
+import { cutoffsFrom } from '../../scoring/cutoffs.ts';
+import type { Counts } from '../../scoring/scorer.ts';
+import type { Field } from '../contest.ts';
+import { sizeOf } from '../splits.ts';
+import { digestsOf, spamicities, sumsAt } from './digests.ts';
+import { bestOf, type Choice, type Grid, gridOf } from './grid.ts';
+import { byClass, defaultTarget } from './measure.ts';
+import { refined, type Searched } from './refine.ts';
+
+/** The grid is searched at bogofilter's own values, so that earlier tuning does not steer it. */
+const UNREFINED = { x: 0.52, spam_esf: 1, ham_esf: 1 };
+
+export interface Surveyed extends Grid {
+  name: string;
+  size: Counts;
+  target: number;
+}
+
+export interface Tuning {
+  best: Choice[];
+  /** The best point, refined, with cutoffs for the owner's `ham_as_spam`. */
+  recommended: FisherSettings;
+  /** Its mean percent error, measured like the grid's. */
+  percent: number;
+  corpora: Surveyed[];
+}
+
+export interface Options {
+  runs: number;
+  target?: number;
+  onRow?(): void;
+}
+
+/** The most cautious of each corpus's cutoffs. */
+function withCutoffs(settings: FisherSettings, corpora: Searched[], hamAsSpam: number): FisherSettings {
+  const all = corpora.map(({ digests }) => {
+    const [sums] = sumsAt(digests, settings.s, settings.x, [settings.min_dev]);
+    const { spam, ham } = byClass(spamicities(sums, settings), digests.labels);
+    return cutoffsFrom(spam, ham, hamAsSpam);
+  });
+  return {
+    ...settings,
+    ham_cutoff: Math.max(0, Math.min(...all.map(({ ham }) => ham))),
+    spam_cutoff: Math.min(1, Math.max(...all.map(({ spam }) => spam))),
+  };
+}
+
+/** It reads only the `train` part of each field. */
+export function tuning(fields: Field[], settings: ScoringSettings, { runs, target, onRow }: Options): Tuning {
+  const base = { ...settings.fisher, ...UNREFINED };
+  const searched = fields.map(({ train, imports }) => ({
+    digests: digestsOf(train, imports),
+    design: { runs, target: target ?? defaultTarget(sizeOf(train).ham) },
+  }));
+  const corpora = searched.map(({ digests, design }, at) => ({
+    name: fields[at].name,
+    size: sizeOf(fields[at].train),
+    target: design.target,
+    ...gridOf(digests, base, design, onRow),
+  }));
+  const best = bestOf(corpora.map(({ points }) => points));
+  const found = refined(searched, { ...base, s: best[0].s, min_dev: best[0].minDev });
+  const recommended = withCutoffs(found.settings, searched, settings.ham_as_spam);
+  return { best, recommended, percent: found.percent, corpora };
+}

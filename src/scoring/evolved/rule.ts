@@ -1,0 +1,49 @@
+// An evolved rule: programs that vote, the words that their features count, and how they voted on mail
+// that they were not bred on. It is plain data, which is checked before it is interpreted.
+import * as v from 'valibot';
+import type { Label } from '../../message/example.ts';
+import { featureNames, featuresOf } from './features.ts';
+import { Interpreter } from './interpreter.ts';
+import { isWellTyped, MOST_NODES, OPERATORS, type Operator, type Program } from './program.ts';
+
+export interface Rule {
+  words: string[];
+  /** Best first. */
+  programs: Program[];
+  /** How many held-out messages of each class got 0, 1, 2 … votes. */
+  heldOut: Record<Label, number[]>;
+}
+
+const count = v.pipe(v.number(), v.integer(), v.minValue(0));
+const node = v.union([
+  v.picklist(Object.keys(OPERATORS) as Operator[]),
+  v.boolean(),
+  v.number(),
+  v.object({ feature: count }),
+]);
+const SHAPE = v.object({
+  words: v.array(v.string()),
+  programs: v.pipe(
+    v.array(v.pipe(v.array(node), v.maxLength(MOST_NODES), v.check(isWellTyped))),
+    v.nonEmpty(),
+  ),
+  heldOut: v.object({ spam: v.array(count), ham: v.array(count) }),
+});
+
+export function isRule(data: unknown): data is Rule {
+  if (!v.is(SHAPE, data)) return false;
+  const features = featureNames(data.words).length;
+  return data.programs.flat().every((one) => typeof one !== 'object' || one.feature < features);
+}
+
+const onOneRow = new Interpreter(1);
+
+/** How many programs call a message with these features spam. */
+export function votesOn(features: number[], programs: Program[]): number {
+  const columns = features.map((value) => Float64Array.of(value));
+  return programs.reduce((votes, program) => votes + onOneRow.run(program, columns)[0], 0);
+}
+
+export function votesOnText(text: string, { words, programs }: Omit<Rule, 'heldOut'>): number {
+  return votesOn(featuresOf(text, words), programs);
+}
