@@ -7,6 +7,8 @@ type Chunks = AsyncIterable<Buffer>;
 
 /** A zstd block of 4 bytes may stand for 128 KB, and all that one push unpacks is held at once. */
 const ZSTD_PUSH_BYTES = 1024;
+/** The most that zstd itself allows unasked, and that any of its levels writes. */
+const ZSTD_WINDOW_BYTES = 2 ** 27;
 /** The bzip2 library unpacks about a megabyte of input at once. No mail grows this much from that. */
 const BZIP2_BURST_BYTES = 64 * 2 ** 20;
 
@@ -37,7 +39,13 @@ async function* bzip2(packed: Chunks): Chunks {
 async function* zstd(packed: Chunks): Chunks {
   const { Decompress } = await import('fzstd');
   const ready: Buffer[] = [];
-  const decompress = new Decompress((bytes) => ready.push(Buffer.from(bytes)));
+  const decompress = new Decompress((bytes) => {
+    // The library takes any window that a frame asks for, but first touches its memory after this call.
+    const window = (decompress as unknown as { s?: { w?: Uint8Array } }).s?.w?.length ?? 0;
+    if (window > ZSTD_WINDOW_BYTES)
+      throw new UserError('its zstd data needs too much memory; unpack it with zstd -d --long=31');
+    ready.push(Buffer.from(bytes));
+  });
   for await (const chunk of packed) {
     for (let at = 0; at < chunk.length; at += ZSTD_PUSH_BYTES) {
       decompress.push(chunk.subarray(at, at + ZSTD_PUSH_BYTES));

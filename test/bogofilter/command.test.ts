@@ -182,6 +182,7 @@ describe('training', () => {
 
 test.each([
   ['-pl', '-l'],
+  ['-p -h', '-h'],
   ['-I message.eml', '-I'],
   ['--passthrough', '--passthrough'],
   ['-vv', '-vv'],

@@ -158,6 +158,8 @@ test('files that are not mail are named with the cause, and the rest goes on', a
     'cut.gz': [gzip(note('a')).slice(0, 30), /cut short/],
     'mac.eml': [note('a').replaceAll('\n', '\r'), /CR alone/],
     'wide.eml': [Buffer.from(`\ufeff${note('a')}`, 'utf16le').toString('latin1'), /UTF-16/],
+    // One raw block, in a frame that asks for a window of 1 GB.
+    'wide.zst': ['\x28\xb5\x2f\xfd\0\xa0\x61\0\0Subject: a\n\n', /too much memory/],
     'packed.1': ['\xfd7zXZ\0\0\x04', /xz -d/],
   };
   const contents = Object.entries(bad).map(([name, [content]]) => [name, content]);
