@@ -70,8 +70,8 @@ export class Store {
   }
 }
 
-function openRoot(file: string, readOnly: boolean): RootDatabase {
-  const root = lmdb.open({
+export function rootOptions(file: string, readOnly: boolean): RootDatabaseOptionsWithPath {
+  return {
     path: file,
     noSubdir: true,
     readOnly,
@@ -81,7 +81,11 @@ function openRoot(file: string, readOnly: boolean): RootDatabase {
     // Address space, not memory or disk. A map that never has to grow is never moved under a reader.
     mapSize: 2 ** 36,
     permissionsMode: PRIVATE_FILE,
-  } as RootDatabaseOptionsWithPath);
+  } as RootDatabaseOptionsWithPath;
+}
+
+function openRoot(file: string, readOnly: boolean): RootDatabase {
+  const root = lmdb.open(rootOptions(file, readOnly));
   keepOwner(`${file}-lock`);
   return root;
 }

@@ -1,8 +1,12 @@
 import type { Command } from 'commander';
-import type { Finding } from '../../check/finding.ts';
+import { type Finding, warning } from '../../check/finding.ts';
 import { inspect } from '../../check/inspect.ts';
 import { Postconf } from '../../check/postconf.ts';
 import { Wiring } from '../../check/wiring.ts';
+import type { Config } from '../../config/schema.ts';
+import { UserError } from '../../errors.ts';
+import { folderProblems } from '../../folders/health.ts';
+import { readStore } from '../../store/store.ts';
 import { configOf } from '../arguments.ts';
 import { counted, print } from '../output.ts';
 
@@ -28,6 +32,17 @@ function printFindings(findings: Finding[]): void {
   if (dangers.length > 0) process.exitCode = 1;
 }
 
+function storeFindings(config: Config): Finding[] {
+  try {
+    return folderProblems(config, readStore(config.data)).map(({ name, reason, mend }) =>
+      warning('a learning folder cannot be read', `${name}: ${reason}.`, `# ${mend}`),
+    );
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return [warning('the store cannot be read', error.message)];
+  }
+}
+
 async function check(flags: Flags, command: Command): Promise<void> {
   const config = await configOf(command);
   const wiring = new Wiring(new Postconf(flags.postfix), config);
@@ -35,7 +50,7 @@ async function check(flags: Flags, command: Command): Promise<void> {
   print(`Checking the Postfix of ${postfixFolder} against ${config.file ?? "bogogate's defaults"}.`);
   print();
 
-  const findings = inspect(wiring);
+  const findings = [...inspect(wiring), ...storeFindings(config)];
   if (flags.probe !== undefined) {
     const { probe } = await import('../../check/probe.ts');
     const { reply, findings: failures } = await probe(wiring, flags.probe);

@@ -2,6 +2,8 @@ import type { Command } from 'commander';
 import type { HostLag } from '../../cluster/lag.ts';
 import type { Config } from '../../config/schema.ts';
 import { type Status, statusOf } from '../../filter/status.ts';
+import type { Problem } from '../../folders/folder.ts';
+import { folderProblems } from '../../folders/health.ts';
 import type { Counts } from '../../scoring/scorer.ts';
 import { appliedSettings } from '../../store/applied.ts';
 import { storedImports } from '../../store/imports.ts';
@@ -16,6 +18,8 @@ interface Report extends Status {
   applied: boolean;
   imports: (Counts & { name: string })[];
   sources: SourceCounts[];
+  /** Learning folders that give no mail. */
+  folders: Problem[];
 }
 
 const SOURCES_SHOWN = 12;
@@ -28,6 +32,7 @@ async function reportOn(config: Config): Promise<Report> {
     applied: appliedSettings(store).layers.length > 0,
     imports: storedImports(store).map(({ name, totals }) => ({ name, ...totals })),
     sources: sourcesOf(store),
+    folders: folderProblems(config, store),
   };
 }
 
@@ -56,6 +61,7 @@ function printReport(report: Report): void {
     ['Wordlist', counted(report.tokens, 'token')],
     ['To review', counted(report.queued, 'message')],
     ['In quarantine', counted(report.held, 'message')],
+    ...report.folders.map(({ name, reason, mend }) => ['Not learning', `${name}: ${reason}. ${mend}`]),
     ...report.cluster.map(hostRow),
   ]);
   if (sources.length === 0) return;
