@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import * as v from 'valibot';
 import { scoring } from '../config/sections/scoring.ts';
+import { isRule } from '../scoring/evolved/rule.ts';
 import { appliedSettings, setApplied } from '../store/applied.ts';
 import { replaceImport, storedImports } from '../store/imports.ts';
 import type { Store } from '../store/store.ts';
@@ -52,7 +53,12 @@ function importOf(store: Store, document: string): ImportDocument {
 }
 
 export function contentOf(store: Store, document: string): string {
-  return JSON.stringify(document === APPLIED ? appliedSettings(store).layers : importOf(store, document));
+  if (document !== APPLIED) return JSON.stringify(importOf(store, document));
+  // A layer may unset what lies under it, and JSON would drop an undefined.
+  const layers = appliedSettings(store).layers.map((layer) =>
+    Object.fromEntries(Object.entries(layer).map(([name, value]) => [name, value ?? null])),
+  );
+  return JSON.stringify(layers);
 }
 
 export function changedDocuments({ store, editions }: ClusterTable): [document: string, stamp: number][] {
@@ -90,8 +96,11 @@ function setAside(table: ClusterTable, document: string, head: Head): string | u
 }
 
 /** A layer sets what it names and no more, so the defaults that checking fills in are left out again. */
-function checkedLayer(layer: Record<string, unknown>): object {
-  return Object.fromEntries(Object.entries(checked(scoring, layer)).filter(([name]) => name in layer));
+function checkedLayer(sent: Record<string, unknown>): object {
+  const { rule, ...named } = Object.fromEntries(Object.entries(sent).filter(([, value]) => value !== null));
+  if (rule !== undefined && !isRule(rule)) throw new BadRecord('its evolved rule is not valid');
+  const settings: Record<string, unknown> = { ...checked(scoring, named), rule };
+  return Object.fromEntries(Object.keys(sent).map((name) => [name, settings[name]]));
 }
 
 /** Inside a transaction. Throws `BadRecord`. Gives the name under which an import of ours was set aside. */

@@ -49,9 +49,15 @@ describeWith(['nats-server'], 'hosts on one NATS server', () => {
     const [a, b] = await Promise.all([site.start('a'), site.start('b')]);
     const rows = Array.from({ length: 40_000 }, (_, n) => [randomBytes(32).toString('hex'), n % 7, 1]);
     replaceImport(a.store, '/var/old list.txt', rows, TOTALS, Date.now());
-    setApplied(a.store, { layers: [{ ham_cutoff: 0.25 }], time: Date.now() });
+    const rule = {
+      words: ['a'],
+      programs: [['<', 1, { feature: 0 }]],
+      heldOut: { spam: [0, 9], ham: [9, 0] },
+    };
+    const layers = [{ ham_cutoff: 0.25 }, { scorer: 'evolved', rule, ham_cutoff: undefined }];
+    setApplied(a.store, { layers, time: Date.now() });
     await eventually(() => expect(b.store.size('wordlist')).toBe(rows.length));
-    await eventually(() => expect(appliedSettings(b.store).layers).toEqual([{ ham_cutoff: 0.25 }]));
+    await eventually(() => expect(appliedSettings(b.store).layers).toStrictEqual(layers));
     await inStep(a, b);
     const parts = async () => Object.keys(await site.text()).filter((subject) => subject.includes('.part.'));
     expect((await parts()).length).toBeGreaterThan(3);

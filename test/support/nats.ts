@@ -21,6 +21,9 @@ function natsNode(folder, port, lines) {
     url: `nats://127.0.0.1:${port}`,
     async start() {
       child = spawn('nats-server', ['-c', file], { stdio: ['ignore', 'ignore', 'pipe'] });
+      const orphaned = () => child.kill('SIGKILL');
+      process.on('exit', orphaned);
+      child.on('exit', () => process.off('exit', orphaned));
       const log = [];
       await new Promise((resolve, reject) => {
         createInterface({ input: child.stderr }).on('line', (line) => {
