@@ -139,7 +139,7 @@ export function drawScores(canvas: HTMLCanvasElement, { histogram, status }: Ove
           max: 1,
           offset: false,
           grid: { display: false },
-          ticks: { stepSize: 0.25 },
+          ticks: { stepSize: 0.2 },
         },
         y: {
           // Nearly all mail lies at the two ends, which would flatten what lies between.

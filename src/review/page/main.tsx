@@ -26,6 +26,7 @@ function SignIn({ refusal }: { refusal?: string }): VNode {
         <input
           name="secret"
           type="password"
+          autocomplete="current-password"
           aria-label="Link or secret"
           placeholder="Link or secret"
           required
