@@ -21,7 +21,7 @@ export interface Readable {
 
 async function textOf({ type, text }: Part): Promise<string> {
   if (type !== 'text/html') return text;
-  const html = text.replace(RESHAPED_BLOCK, '<$1div').replace(RESHAPED_INLINE, '<$1wbr');
+  const html = text.replace(RESHAPED_BLOCK, '<$1div').replace(RESHAPED_INLINE, '<$1meta');
   const message = `Content-Type: text/html; charset=utf-8\r\n\r\n${html}`;
   const parsed = await simpleParser(message, { skipImageLinks: true, skipTextToHtml: true }).catch(
     () => undefined,
