@@ -17,6 +17,8 @@ import { matching } from './search.ts';
 export const SOURCE = 'review';
 
 const SLICE_MS = 8;
+/** Between slices. An answer takes many turns of the event loop, and must not wait a slice for each. */
+const REST_MS = 4;
 /** How many labels one transaction takes. */
 const LABELS_AT_ONCE = 25;
 /** The groups that a person may reach next, which are scored again before all others. */
@@ -43,7 +45,7 @@ export class Desk {
   /** The envelopes of what was labelled here, which the ledger does not keep and an undo needs. */
   private readonly shelved = new Map<string, Waiting>();
   private scored: { scorer?: Scorer; serial?: number; round: number } = { round: 0 };
-  private later: NodeJS.Immediate | undefined;
+  private later: NodeJS.Timeout | undefined;
 
   /** `onError` is told of a failure in work that no call waits for. */
   constructor(store: Store, config: Config, onError: (error: unknown) => void) {
@@ -153,7 +155,7 @@ export class Desk {
 
   /** Writes the labels that are still to be written, and stops the rest of the work. */
   close(): void {
-    clearImmediate(this.later);
+    clearTimeout(this.later);
     this.flush();
   }
 
@@ -218,13 +220,13 @@ export class Desk {
   }
 
   private workLater(): void {
-    this.later ??= setImmediate(() => {
+    this.later ??= setTimeout(() => {
       this.later = undefined;
       try {
         this.workFor(SLICE_MS);
       } catch (error) {
         this.onError(error);
       }
-    });
+    }, REST_MS);
   }
 }

@@ -2,8 +2,8 @@
 import { type Example, fieldValue } from '../message/example.ts';
 import { hashOf } from '../tokens/hash.ts';
 import { tokenize } from '../tokens/tokenize.ts';
-import { type Tokens, Zone } from '../tokens/tokens.ts';
 import { linksOf, siteOf } from './links.ts';
+import { SEEN_ZONES } from './words.ts';
 
 export interface Sketch {
   /** The sites that it links to and the kinds of its attachments. A forgery copies the words, but not these. */
@@ -23,16 +23,11 @@ const ALIKE_IF_RELATED = 0.7;
 
 const MULTIPLIERS = Int32Array.from({ length: HASHES }, (_, at) => hashOf(`${at} order`).high | 1);
 
-/** Whether the token is one that a reader sees: in the text, the subject or the sender. */
-export function isWord(tokens: Tokens, at: number): boolean {
-  return tokens.zone[at] === Zone.text || tokens.zone[at] === Zone.headline;
-}
-
 function minimaOf(example: Example): Uint16Array {
   const tokens = tokenize(example);
   const least = new Int32Array(HASHES).fill(2 ** 31 - 1);
   for (let at = 0; at < tokens.length; at++) {
-    if (!isWord(tokens, at)) continue;
+    if (!SEEN_ZONES.includes(tokens.zone[at])) continue;
     const word = tokens.low[at] ^ tokens.high[at];
     for (let order = 0; order < HASHES; order++) {
       const place = Math.imul(word, MULTIPLIERS[order]);
@@ -76,12 +71,4 @@ export function bandsOf({ outline, minima }: Sketch): number[] {
       .subarray(band * ROWS, (band + 1) * ROWS)
       .reduce((key, minimum) => Math.imul(key ^ minimum, 0x2c1b3c6d) ^ (key >>> 15), start + band),
   );
-}
-
-/** The words of a message's text, as the scorer spells them. */
-export function wordsOf(example: Example): Set<string> {
-  const tokens = tokenize(example);
-  const words = new Set<string>();
-  for (let at = 0; at < tokens.length; at++) if (tokens.zone[at] === Zone.text) words.add(tokens.text(at));
-  return words;
 }

@@ -2,8 +2,7 @@
 // gives, so it follows any scorer and sees through the same disguises. Pure.
 import type { Example } from '../message/example.ts';
 import type { Evidence } from '../scoring/scorer.ts';
-import { tokenize } from '../tokens/tokenize.ts';
-import { isWord } from './likeness.ts';
+import { wordsOf } from './words.ts';
 
 /** A stretch of text. Pieces in a row spell the whole of it. */
 export interface Piece {
@@ -13,7 +12,7 @@ export interface Piece {
 }
 
 /** More than this, and the marks no longer stand out. */
-const MARKED_TOKENS = 40;
+const MARKED_TOKENS = 20;
 const WORD = /[\p{L}\p{N}$](?:[\p{L}\p{N}\p{M}\p{Cf}._~'’`-]{0,38}[\p{L}\p{N}\p{M}])?!{0,9}|\p{So}/gu;
 
 function inText(text: string): Example {
@@ -32,11 +31,7 @@ export class Marker {
   }
 
   private weightOf(example: Example): number {
-    const tokens = tokenize(example);
-    let sum = 0;
-    for (let at = 0; at < tokens.length; at++) {
-      if (isWord(tokens, at)) sum += this.weights.get(tokens.text(at)) ?? 0;
-    }
+    const sum = [...wordsOf(example)].reduce((sum, word) => sum + (this.weights.get(word) ?? 0), 0);
     return Math.max(-1, Math.min(1, sum));
   }
 

@@ -5,12 +5,13 @@ import { type Example, fieldValue } from '../message/example.ts';
 import { printable, printableLines } from '../printable.ts';
 import type { Band, Cutoffs, Evidence } from '../scoring/scorer.ts';
 import type { Waiting } from '../store/tables.ts';
+import { Zone } from '../tokens/tokens.ts';
 import type { Group, Item } from './backlog.ts';
 import type { Desk } from './desk.ts';
-import { wordsOf } from './likeness.ts';
 import type { Link } from './links.ts';
 import { Marker, type Piece } from './marks.ts';
 import { readable } from './readable.ts';
+import { wordsOf } from './words.ts';
 
 export interface Summary {
   id: string;
@@ -99,7 +100,7 @@ function oddestFirst(shown: Item, others: Item[]): Item[] {
 /** The message, and then its near copies. Empty if it no longer waits. */
 export function membersOf(desk: Desk, fingerprint: string): Member[] {
   const wordsIn = (item: Item): Set<string> =>
-    wordsOf(desk.store.tables.queueExamples.get(item.fingerprint) ?? { fields: [], parts: [] });
+    wordsOf(desk.store.tables.queueExamples.get(item.fingerprint) ?? { fields: [], parts: [] }, [Zone.text]);
   const shown = desk.backlog.get(fingerprint);
   if (!shown) return [];
   const known = wordsIn(shown);
@@ -116,7 +117,8 @@ export async function shownMessage(judge: Judge, example: Example): Promise<Show
   const { fields, text, links, attachments } = await readable(example);
   const { band, spamicity } = judge.score(example);
   const evidence = judge.missing ? [] : judge.scorer.explain(example);
-  const marker = new Marker(evidence);
+  const words = wordsOf(example);
+  const marker = new Marker(evidence.filter(({ token }) => words.has(token)));
   return {
     fields: fields.map(([name, value]) => ({ name, value: marker.mark(printable(value), name) })),
     text: marker.mark(printableLines(text)),

@@ -28,7 +28,7 @@ test.each([
 
 test('HTML reads as text, with cells apart, headings as written, and no addresses spelt out', async () => {
   const html = `<style>p{}</style><h1>Big sale</h1><table><tr><td>one</td><td>two</td></tr></table>
-    <p>Go <a href="https://shop.example/long">here</a><img src="https://shop.example/i.png">.${'&zwnj;&nbsp;'.repeat(50)}</p>`;
+    <p>Go <a href="https://shop.example/long">here</a><img src="https://shop.example/i.png">.</p><p>${'&zwnj;&nbsp;'.repeat(50)}</p>`;
   expect((await readable(exampleOf('text/html', html))).text.split(/\n+/)).toEqual([
     'Big sale',
     'one',
