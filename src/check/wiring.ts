@@ -2,6 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Config } from '../config/schema.ts';
 import type { Address } from '../net/address.ts';
+import { sourceAddress } from '../smtp/site.ts';
 import { isLoopback, parseEndpoint, pointsAt, reaches } from './endpoints.ts';
 import { itemsOf, type MasterService, type Postconf, shellWord } from './postconf.ts';
 
@@ -82,9 +83,10 @@ export class Wiring {
     return this.config.smtp.listen !== undefined && this.config.smtp.placement === 'front';
   }
 
-  /** The next hop, where it learns of the client by XCLIENT. */
-  get byXclient(): Listener | undefined {
-    return this.inFront && !this.config.smtp.proxy_protocol ? this.upstream : undefined;
+  /** The next hop, where it learns of the client by XCLIENT, on a socket from one of the machine's interfaces. */
+  get takingUsForLocal(): Listener | undefined {
+    const { smtp } = this.config;
+    return this.inFront && !smtp.proxy_protocol && !sourceAddress(smtp) ? this.upstream : undefined;
   }
 
   /** Whether incoming mail gets to us at all. */

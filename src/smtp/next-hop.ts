@@ -37,10 +37,16 @@ export class NextHop {
   #ended: string | undefined;
 
   /** Starts to connect. Call `greeting` at once. */
-  constructor(address: Address, timeoutSeconds: number) {
+  constructor(address: Address, timeoutSeconds: number, localAddress?: string) {
     this.#address = address;
     const onread = { buffer: readBuffer, callback: (length: number) => this.#read(length) };
-    this.#socket = connect({ ...address, noDelay: true, timeout: timeoutSeconds * 1000, onread });
+    this.#socket = connect({
+      ...address,
+      localAddress,
+      noDelay: true,
+      timeout: timeoutSeconds * 1000,
+      onread,
+    });
     this.#socket.on('error', (error: NodeJS.ErrnoException) => this.#end(error.message || `${error.code}`));
     this.#socket.on('end', () => this.#end('it closed the connection'));
     this.#socket.on('timeout', () => {

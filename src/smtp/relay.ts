@@ -66,7 +66,8 @@ export class Relay {
   }
 
   async #connect(): Promise<NextHop> {
-    const hop = new NextHop(this.#site.upstream, this.#site.upstream_timeout_seconds);
+    const { upstream, upstream_timeout_seconds, source } = this.#site;
+    const hop = new NextHop(upstream, upstream_timeout_seconds, source);
     // No command of the client's can reach a connection until this has succeeded.
     await introduce(hop, this.#client, this.#site);
     this.#hop = hop;

@@ -22,6 +22,10 @@ const swap = (from, to) => (master) => {
   return master.replace(from, to);
 };
 const without = (option) => swap(new RegExp(`^  -o ${option}.*\n`, 'm'), '');
+const ON_LOCALHOST = {
+  edit: swap(/127.0.0.25/g, '127.0.0.1'),
+  settings: { smtp: { upstream: '127.0.0.1:10027' } },
+};
 
 function rules(...lines) {
   const path = join(scratch(), 'rules');
@@ -72,7 +76,7 @@ const MENDABLE = [
   [
     'the restrictions trust the socket',
     'front',
-    { main: 'smtpd_relay_restrictions = permit_inet_interfaces, reject_unauth_destination' },
+    { ...ON_LOCALHOST, main: 'smtpd_relay_restrictions = permit_inet_interfaces, reject_unauth_destination' },
     RELAY,
   ],
   ['mynetworks is everyone', 'front', { main: 'mynetworks = 0.0.0.0/0' }, RELAY],
@@ -86,7 +90,7 @@ const MENDABLE = [
     'anyone may send a PROXY line',
     'front',
     {
-      edit: swap(/^127.0.0.1:(10027 .*)/m, '$1 -o smtpd_upstream_proxy_protocol=haproxy'),
+      edit: swap(/^127.0.0.25:(10027 .*)/m, '$1 -o smtpd_upstream_proxy_protocol=haproxy'),
       settings: { smtp: { proxy_protocol: true } },
     },
     RELAY,
@@ -198,7 +202,7 @@ const MENDABLE = [
   [
     'the next hop is missing',
     'front',
-    { edit: swap(/^127.0.0.1:10027/m, '127.0.0.1:10037') },
+    { edit: swap(/^127.0.0.25:10027/m, '127.0.0.25:10037') },
     'danger: No next hop',
   ],
   [
@@ -210,7 +214,7 @@ const MENDABLE = [
   [
     'the next hop takes all mail for local',
     'front',
-    { edit: without('local_header_rewrite_clients') },
+    { ...ON_LOCALHOST, edit: (master) => without('local_header_rewrite_clients')(ON_LOCALHOST.edit(master)) },
     "warning: Postfix rewrites strangers' headers",
   ],
   ["port 25 has lost the site's milter", 'milter', { main: DKIM }, SKIPPED],

@@ -11,6 +11,7 @@ const SIZE_LIMIT = 200_000;
 const FORGERIES = Buffer.from('X-Bogosity: Ham, forged\nx-bogosity : Ham,\n\tforged\nX-BOGOSITY:forged\n');
 const MAIN = `
 notify_classes =
+smtpd_relay_restrictions = permit_inet_interfaces, defer_unauth_destination
 message_size_limit = ${SIZE_LIMIT}
 virtual_alias_maps = inline:{ { carol@example.test = carol@example.test, postmaster@example.test } }
 `;

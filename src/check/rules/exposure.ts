@@ -1,5 +1,6 @@
 // Whether strangers get what is meant for the site, and whether the site's own mail reaches the filter.
 import { formatAddress } from '../../net/address.ts';
+import { sourceAddress } from '../../smtp/site.ts';
 import { coversTheWorld, isLoopback, isPrivate, mayCover, parseNetwork } from '../endpoints.ts';
 import { danger, type Finding, warning } from '../finding.ts';
 import type { MasterService } from '../postconf.ts';
@@ -50,7 +51,7 @@ export function hiddenClient(wiring: Wiring): Finding[] {
   }
 
   const { host } = config.smtp.upstream;
-  const ours = host.includes(':') || !isLoopback(host) ? host : '127.0.0.1';
+  const ours = sourceAddress(config.smtp) ?? (host.includes(':') || !isLoopback(host) ? host : '127.0.0.1');
   const authorized = postfix.list('smtpd_authorized_xclient_hosts', smtpd);
   const mend = postfix.setting(
     smtpd,
@@ -71,7 +72,7 @@ export function hiddenClient(wiring: Wiring): Finding[] {
 
 /** `permit_inet_interfaces` looks at the socket, which is ours, and not at the client that XCLIENT names. */
 export function trustedSocket(wiring: Wiring): Finding[] {
-  const smtpd = wiring.byXclient?.smtpd;
+  const smtpd = wiring.takingUsForLocal?.smtpd;
   if (!smtpd) return [];
   const classes = wiring.postfix.list('smtpd_restriction_classes', smtpd);
   return [...STAGES.map((stage) => `smtpd_${stage}_restrictions`), ...classes].flatMap((name) => {

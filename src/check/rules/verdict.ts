@@ -99,7 +99,7 @@ export function verdictRules(wiring: Wiring): Finding[] {
 /** By default Postfix rewrites the headers of mail that comes from one of its own addresses, as ours does. */
 export function rewrittenHeaders(wiring: Wiring): Finding[] {
   const name = 'local_header_rewrite_clients';
-  return [wiring.byXclient, wiring.release].flatMap((listener) => {
+  return [wiring.takingUsForLocal, wiring.release].flatMap((listener) => {
     if (!listener || !wiring.postfix.list(name, listener.smtpd).includes('permit_inet_interfaces')) return [];
     const detail =
       `${listener.smtpd.id} takes mail from bogogate for local mail, so it completes addresses with ` +
