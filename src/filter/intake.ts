@@ -1,5 +1,6 @@
 // The filter as a listener sees it. A listener opens an intake for each message, writes the bytes as
 // they arrive, asks for the decision, carries it out, and closes the intake.
+import { reasonOf } from '../errors.ts';
 import type { Band } from '../scoring/scorer.ts';
 
 export interface Envelope {
@@ -43,6 +44,12 @@ export class Refusal extends Error {
   }
 }
 
+/** Whatever else went wrong is temporary. */
+export function refusalFor(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  return new Refusal(451, '4.3.0 Local error, try again later', reasonOf(error));
+}
+
 export interface Outcome {
   /** The next hop took the message, or it is held. */
   accepted: boolean;
@@ -57,7 +64,7 @@ export interface Outcome {
 export interface Intake {
   /** Takes the next bytes, which the caller must not change afterwards. Never throws. */
   write(chunk: Buffer): void;
-  /** Rejects only with a `Refusal`. Given `unscored`, a reason, it goes on as Unsure whatever the actions say. */
+  /** To turn mail away it rejects, for `refusalFor`. Given `unscored`, a reason, it goes on as Unsure whatever the actions say. */
   decide(unscored?: string): Promise<Decision>;
   /** After a decision to tag: the message as it goes on. Only the `smtp` way in keeps the bytes for this. */
   tagged(): Iterable<Buffer>;

@@ -10,6 +10,7 @@ import {
   type Intake,
   type Outcome,
   Refusal,
+  refusalFor,
 } from '../filter/intake.ts';
 import { type Frame, FrameReader } from './frames.ts';
 import type { Transport } from './negotiation.ts';
@@ -72,7 +73,7 @@ export class Connection implements SessionEvents {
     this.#deciding = true;
     this.#intake?.decide().then(
       (decision) => this.#conclude(decision),
-      (refusal: Refusal) => this.#conclude(refusal),
+      (error) => this.#conclude(refusalFor(error)),
     );
   }
 

@@ -1,8 +1,7 @@
 // One message, from DATA to the reply to its final dot. It goes on only when it is whole and decided,
 // and 250 comes only from the next hop or for a message that is held. Nothing here throws: a failure
 // of ours is a 4xx.
-import { reasonOf } from '../errors.ts';
-import { type Intake, Refusal } from '../filter/intake.ts';
+import { type Intake, Refusal, refusalFor } from '../filter/intake.ts';
 import { HopFailure } from './next-hop.ts';
 import type { Relay } from './relay.ts';
 import { formatReply, isPositive, type Reply, reply } from './reply.ts';
@@ -13,10 +12,9 @@ export function tooBig(site: Site): Reply {
   return reply(552, `5.3.4 Message is larger than the limit of ${site.maxMessageBytes} bytes`);
 }
 
-function replyTo(error: unknown): Reply {
-  if (error instanceof Refusal) return reply(error.code, error.message);
-  if (error instanceof HopFailure) return reply(451, '4.4.2 The mail server did not answer, try again later');
-  return reply(451, '4.3.0 Local error, try again later');
+function refusalOf(error: unknown): Refusal {
+  if (!(error instanceof HopFailure)) return refusalFor(error);
+  return new Refusal(451, '4.4.2 The mail server did not answer, try again later', error.message);
 }
 
 export class IncomingMessage {
@@ -59,7 +57,8 @@ export class IncomingMessage {
           ? reply(250, `2.0.0 Ok: accepted as ${decision.id}`)
           : await relay.send(this.#intake.tagged());
     } catch (error) {
-      return this.#close(replyTo(error), error instanceof Refusal ? error.detail : reasonOf(error));
+      const { code, message, detail } = refusalOf(error);
+      return this.#close(reply(code, message), detail);
     }
     return this.#close(answer);
   }

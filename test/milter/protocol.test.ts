@@ -88,6 +88,12 @@ describe('a message', () => {
     expect(result).toMatchObject({ action: 'refuse', reply: '452 4.3.1 100%% full' });
     expect(messages[0].outcomes).toMatchObject([{ accepted: false, detail: 'ENOSPC' }]);
   });
+
+  test('is deferred, and not discarded, where the filter fails in a way that it did not foresee', async () => {
+    const { address } = await recordingMilter({ decide: () => Promise.reject(new RangeError('no memory')) });
+    const result = await (await connectMilter(address)).send(MAIL);
+    expect(result).toMatchObject({ action: 'refuse', reply: expect.stringMatching(/^451/) });
+  });
 });
 
 describe('a connection', () => {
