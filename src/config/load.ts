@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { reasonOf, UserError } from '../errors.ts';
+import { codeOf, reasonOf, UserError } from '../errors.ts';
 import { checkSettings, parseSettings } from './parse.ts';
 import type { Config, Settings } from './schema.ts';
 
@@ -31,7 +31,9 @@ async function readSettings(file: string | undefined): Promise<Settings> {
   try {
     bytes = readFileSync(file);
   } catch (error) {
-    throw new UserError(`cannot read the configuration ${file}: ${reasonOf(error)}`);
+    const mend =
+      codeOf(error) === 'EACCES' ? '; run this under sudo, or work on a store of your own with --data' : '';
+    throw new UserError(`cannot read the configuration ${file}: ${reasonOf(error)}${mend}`);
   }
   return parseSettings(bytes, file);
 }

@@ -7,6 +7,7 @@ import {
   fsyncSync,
   mkdtempSync,
   openSync,
+  realpathSync,
   renameSync,
   rmSync,
   type Stats,
@@ -24,12 +25,16 @@ import type { Tables } from './tables.ts';
 /** The file that `path` names as a backup of the store in `folder`: itself, or the store file in it. */
 export function backupFile(folder: string, path: string): string {
   const look = (file: string): Stats | undefined => statSync(file, { throwIfNoEntry: false });
-  const file = resolve(look(path)?.isDirectory() ? storeFile(path) : path);
+  const file = resolve(path.endsWith('/') || look(path)?.isDirectory() ? storeFile(path) : path);
   const [backup, live] = [look(file), look(storeFile(folder))];
+  // A backup is renamed into place, which would put it where a device or a link was.
+  if (path === '-' || (backup && !backup.isFile())) {
+    throw new UserError(`${path} is not a plain file; a backup cannot go through a pipe or a device`);
+  }
   if (backup && backup.ino === live?.ino && backup.dev === live.dev) {
     throw new UserError(`${file} is the store itself; name another file`);
   }
-  return file;
+  return backup ? realpathSync(file) : file;
 }
 
 /** Writes one consistent, compacted snapshot. The file appears whole or not at all, and only its owner can read it. */
@@ -69,11 +74,24 @@ function copyInto(live: Store, backup: Store): void {
   });
 }
 
+function readBackup(file: string): Store {
+  let fault = 'is missing or empty';
+  try {
+    const backup = readStoreFile(file);
+    if (backup) return backup;
+  } catch (error) {
+    if (!(error instanceof DamagedStore)) throw error;
+    fault = 'is damaged, or is not a backup';
+  }
+  throw new UserError(
+    `${file} ${fault}; name a file that \`bogogate backup\` wrote, and that is not compressed`,
+  );
+}
+
 /** Gives the store as it is now, and where a damaged one that it replaced was put. */
 export async function restore(folder: string, file: string): Promise<{ store: Store; damaged?: string }> {
   const hadLock = existsSync(`${file}-lock`);
-  const backup = readStoreFile(file);
-  if (!backup) throw new UserError(`${file} is missing or empty; name a file that \`bogogate backup\` wrote`);
+  const backup = readBackup(file);
   try {
     const opened = openOrSetAside(folder);
     copyInto(opened.store, backup);

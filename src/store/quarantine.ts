@@ -120,8 +120,9 @@ export class Quarantine {
       .sort((a, b) => a.time - b.time);
   }
 
-  get(id: string): Held {
-    const file = this.messageFiles().get(id);
+  /** For many ids, list the files once. */
+  get(id: string, files = this.messageFiles()): Held {
+    const file = files.get(id);
     if (!file) throw new UserError(`no message ${printable(id)} is held; see \`bogogate quarantine list\``);
     const held = this.read(id, file);
     if (!held)

@@ -33,7 +33,7 @@ function choose(store: Store, quarantine: Quarantine, ids: string[], all = false
   for (const id of new Set(ids)) {
     const remote = !files.has(id) && findRemoteHeld(store, id);
     if (remote) chosen.elsewhere.push(remote);
-    else chosen.here.push(quarantine.get(id));
+    else chosen.here.push(quarantine.get(id, files));
   }
   return chosen;
 }
@@ -51,9 +51,15 @@ async function list(flags: { json?: boolean }, command: Command): Promise<void> 
 }
 
 async function show(id: string, _flags: unknown, command: Command): Promise<void> {
-  const { store, quarantine } = await opened(command);
-  const { here, elsewhere } = choose(store, quarantine, [id]);
-  for (const held of here) await printMessage(held, readHeld(held).example);
+  const config = await configOf(command);
+  const quarantine = new Quarantine(config);
+  // Mail that is held here is shown whatever the state of the store.
+  if (quarantine.messageFiles().has(id)) {
+    const held = quarantine.get(id);
+    return printMessage(held, readHeld(held).example);
+  }
+  const store = openStore(config.data);
+  const { elsewhere } = choose(store, quarantine, [id]);
   for (const held of elsewhere) await printMessage(held, (await readRemote(store, held)).example);
 }
 
