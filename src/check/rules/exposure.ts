@@ -29,8 +29,8 @@ function relayMends(wiring: Wiring, smtpd: MasterService): string[] {
   return [postfix.setting(smtpd, 'smtpd_relay_restrictions', RELAY_CONTROL)];
 }
 
-function rebind(wiring: Wiring, { inet, port }: Listener): string {
-  return wiring.postfix.command('-F', `${inet.id}/service=127.0.0.1:${port}`);
+function rebind(wiring: Wiring, { inet, port }: Listener, host = '127.0.0.1'): string {
+  return wiring.postfix.command('-F', `${inet.id}/service=${host}:${port}`);
 }
 
 /** Postfix must learn who the client is, and from the proxy alone. */
@@ -45,12 +45,13 @@ export function hiddenClient(wiring: Wiring): Finding[] {
     return [danger('Only one side speaks the PROXY protocol', detail, mend)];
   }
   if (!wiring.inFront) return [];
+  const { host } = config.smtp.upstream;
   if (expectsProxyLine) {
     const detail = `${smtpd.id} can be reached from outside, and believes any client that claims to be 127.0.0.1.`;
-    return upstream.hosts.every(isPrivate) ? [] : [danger(OPEN_RELAY, detail, rebind(wiring, upstream))];
+    const mend = rebind(wiring, upstream, host.startsWith('127.') ? host : undefined);
+    return upstream.hosts.every(isPrivate) ? [] : [danger(OPEN_RELAY, detail, mend)];
   }
 
-  const { host } = config.smtp.upstream;
   const ours = sourceAddress(config.smtp) ?? (host.includes(':') || !isLoopback(host) ? host : '127.0.0.1');
   const authorized = postfix.list('smtpd_authorized_xclient_hosts', smtpd);
   const mend = postfix.setting(
