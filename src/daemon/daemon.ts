@@ -12,7 +12,7 @@ import type { Service } from '../filter/service.ts';
 import type { SpoolSpace } from '../filter/spool.ts';
 import { type Status, statusOf } from '../filter/status.ts';
 import { Quarantine } from '../store/quarantine.ts';
-import { openStore, type Store, storeFile } from '../store/store.ts';
+import { openToServe, type Store, storeFile } from '../store/store.ts';
 import { SECOND } from '../time.ts';
 import type { KeeperNote } from './keeper.worker.ts';
 import type { Metrics } from './metrics.ts';
@@ -29,10 +29,11 @@ export class Daemon {
   private readonly reporter: Reporter;
   private readonly space: SpoolSpace = { folder: '', budget: 0, used: 0 };
   private readonly listeners: Service[] = [];
-  private readonly threads: Service[] = [];
+  private readonly threads: (Service & { isRunning: boolean })[] = [];
   private metrics: Metrics | undefined;
   private opened: { store: Store; judge: Judge } | undefined;
   private storeFault = 'the store is not open yet';
+  private listening: Promise<void> | undefined;
   private watch: NodeJS.Timeout | undefined;
 
   constructor(config: Config, log: Logger, logLines: DestinationStream) {
@@ -42,12 +43,19 @@ export class Daemon {
     this.reporter = new Reporter(log);
   }
 
+  /** Mail flows without waiting for the threads, which cannot start while another process writes. */
   async start(): Promise<void> {
     const { config, log } = this;
     checkServable(config);
     this.adopt(config);
-    await this.openStore();
+    const threadsStarted = this.openStore();
+    this.listening = this.listen();
+    await Promise.all([threadsStarted, this.listening]);
+    log.info({ ...listeningOn(config), data: config.data, config: config.file, pid: process.pid }, 'ready');
+  }
 
+  private async listen(): Promise<void> {
+    const { config, log } = this;
     const filter: Filter = {
       open: (envelope, via) => {
         const around = { config: this.config, space: this.space, judge: this.judge, report: this.report };
@@ -67,7 +75,6 @@ export class Daemon {
       const { startMilter } = await import('../milter/server.ts');
       this.listeners.push(await startMilter({ config, filter, log }));
     }
-    log.info({ ...listeningOn(config), data: config.data, config: config.file, pid: process.pid }, 'ready');
   }
 
   private readonly judge = async (): Promise<Judge> => {
@@ -95,7 +102,7 @@ export class Daemon {
   private async openStore(): Promise<void> {
     const { config, log, logLines } = this;
     try {
-      const store = openStore(config.data);
+      const store = openToServe(config.data);
       this.opened = { store, judge: new Judge(store) };
     } catch (error) {
       this.storeFault = reasonOf(error);
@@ -108,8 +115,7 @@ export class Daemon {
     this.reporter.keeper = new Thread<KeeperNote>('keeper', context);
     const threads = [this.reporter.keeper, ...threadsFor(config).map((name) => new Thread(name, context))];
     this.threads.push(...threads);
-    await Promise.all(threads.map((thread) => thread.start()));
-    await this.sayWhatIsMissing();
+    await Promise.all([...threads.map((thread) => thread.start()), this.sayWhatIsMissing()]);
   }
 
   private async sayWhatIsMissing(): Promise<void> {
@@ -137,7 +143,7 @@ export class Daemon {
     this.watch = setInterval(() => {
       const before = last;
       last = look();
-      // Not while it is still being written, since opening would wait for the writer.
+      // Not while it is still being written.
       if (last === faulty || last !== before) return;
       clearInterval(this.watch);
       this.openStore().catch((error) => this.log.error(reasonOf(error)));
@@ -154,11 +160,14 @@ export class Daemon {
     this.adopt(config);
   }
 
-  /** Finishes the mail in flight, and then what it left to be written. */
-  async close(): Promise<void> {
+  /** Finishes the mail in flight, and then what it left to be written. Gives whether every thread has ended. */
+  async close(): Promise<boolean> {
     clearInterval(this.watch);
+    // A failure to listen is for `start` to report.
+    await this.listening?.catch(() => {});
     await Promise.all(this.listeners.map((listener) => listener.close()));
     this.reporter.close();
     await Promise.all(this.threads.map((thread) => thread.close()));
+    return !this.threads.some((thread) => thread.isRunning);
   }
 }

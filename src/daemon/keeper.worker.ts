@@ -8,7 +8,7 @@ import { type Arrival, enqueue, pruneQueue } from '../store/queue.ts';
 import { keepReserve, pruneEvenIfFull } from '../store/reserve.ts';
 import type { Traffic } from '../store/tables.ts';
 import { recordTraffic } from '../store/traffic.ts';
-import { DAY, HOUR, MINUTE } from '../time.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../time.ts';
 import { expire } from '../training/expiry.ts';
 import { Refitter } from './refitter.ts';
 import { runOnThread, type ThreadService } from './thread-main.ts';
@@ -64,6 +64,9 @@ function startKeeper({ config: first, store, log }: StoreContext): ThreadService
   if (!config.cluster.url) attempt('leaving the cluster', () => leaveCluster(store));
   setImmediate(prune);
   setInterval(prune, HOUR);
+  // A command that is interrupted leaves its snapshot registered. Until that is cleared LMDB reuses no
+  // page, and the file grows with every write.
+  setInterval(() => attempt('clearing dead readers', () => store.root.readerCheck()), SECOND);
 
   return {
     receive(note): void {

@@ -43,6 +43,7 @@ export class Reporter {
   private readonly log: Logger;
   private readonly timer = setInterval(() => this.sendTraffic(), COUNT_EVERY);
   private readonly backlog = new Int32Array(new SharedArrayBuffer(4));
+  private keeperExits = 0;
   private traffic: Traffic | undefined;
 
   constructor(log: Logger) {
@@ -57,15 +58,17 @@ export class Reporter {
     this.traffic ??= noTraffic();
     countVerdict(this.traffic, ruling.verdict.band, ruling.verdict.spamicity);
 
-    if (!ruling.queued || !this.keeper) return;
+    if (!ruling.queued || !this.keeper?.isRunning) return;
+    // A keeper that died took its backlog with it.
+    if (this.keeper.exits !== this.keeperExits) Atomics.store(this.backlog, 0, 0);
+    this.keeperExits = this.keeper.exits;
     if (Atomics.load(this.backlog, 0) >= MOST_BACKLOG) {
       this.log.warn({ id: idOf(reading.fingerprint) }, 'not queued for review: the store is busy');
       return;
     }
     Atomics.add(this.backlog, 0, 1);
     const arrival = { ...reading, waiting: listing(reading, envelope, ruling.verdict) };
-    // A keeper that died took its backlog with it.
-    if (!this.keeper.send({ arrival, backlog: this.backlog })) Atomics.store(this.backlog, 0, 0);
+    this.keeper.send({ arrival, backlog: this.backlog });
   }
 
   private sendTraffic(): void {

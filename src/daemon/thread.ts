@@ -1,6 +1,7 @@
 // Runs a service on a thread of its own, where it may wait for LMDB's write lock or compute at length
 // without holding up mail. This is the daemon's side; thread-main.ts is the thread's.
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import type { DestinationStream, Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
@@ -19,6 +20,7 @@ export interface ThreadContext {
 
 const RESTART_AFTER = 5 * SECOND;
 const CLOSE_WITHIN = 10 * SECOND;
+const TERMINATE_WITHIN = 3 * SECOND;
 
 /** A thread that dies is logged and started again; mail does not depend on it. */
 export class Thread<Note = never> implements Service {
@@ -27,6 +29,8 @@ export class Thread<Note = never> implements Service {
   private worker: Worker | undefined;
   private restart: NodeJS.Timeout | undefined;
   private isClosing = false;
+  /** How often it has ended, and so lost the notes that it had. */
+  exits = 0;
 
   /** `name` is that of the file `NAME.worker.ts`. */
   constructor(name: string, context: ThreadContext) {
@@ -41,6 +45,7 @@ export class Thread<Note = never> implements Service {
     this.worker = worker;
     worker.once('exit', () => {
       this.worker = undefined;
+      this.exits++;
     });
     return new Promise((resolve, reject) => {
       worker.on('error', reject).on('message', (message: FromThread) => {
@@ -65,14 +70,17 @@ export class Thread<Note = never> implements Service {
     }, RESTART_AFTER);
   }
 
+  get isRunning(): boolean {
+    return this.worker !== undefined;
+  }
+
   private post(message: ToThread): void {
     this.worker?.postMessage(message);
   }
 
-  /** Gives false if the thread is down, and the note is lost. */
-  send(note: Note): boolean {
+  /** The note is lost if the thread is down. */
+  send(note: Note): void {
     this.post({ note });
-    return this.worker !== undefined;
   }
 
   prepare(config: Config): () => void {
@@ -82,12 +90,15 @@ export class Thread<Note = never> implements Service {
     };
   }
 
+  /** One that waits for the write lock cannot be ended, and is left running. */
   async close(): Promise<void> {
     this.isClosing = true;
     clearTimeout(this.restart);
     const { worker } = this;
     if (!worker) return;
     this.post({ close: true });
-    await once(worker, 'exit', { signal: AbortSignal.timeout(CLOSE_WITHIN) }).catch(() => worker.terminate());
+    await once(worker, 'exit', { signal: AbortSignal.timeout(CLOSE_WITHIN) }).catch(() =>
+      Promise.race([worker.terminate(), sleep(TERMINATE_WITHIN)]),
+    );
   }
 }

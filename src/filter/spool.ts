@@ -9,6 +9,8 @@ import { PRIVATE_FILE } from '../store/private-files.ts';
 const READ_BYTES = 2 ** 16;
 /** Each message may take this share of the budget whatever the others hold, so big mail cannot crowd out small. */
 const OWN_SHARE = 1 / 512;
+/** What a chunk takes beside its bytes. A client may send one byte at a time. */
+const CHUNK_OVERHEAD = 256;
 
 export interface SpoolSpace {
   folder: string;
@@ -33,8 +35,8 @@ export class Spool {
     if (this.failure) return;
     const { space } = this;
     this.held.push(chunk);
-    this.heldBytes += chunk.length;
-    space.used += chunk.length;
+    this.heldBytes += chunk.length + CHUNK_OVERHEAD;
+    space.used += chunk.length + CHUNK_OVERHEAD;
     const fits = space.used <= space.budget || this.heldBytes <= space.budget * OWN_SHARE;
     if (fits && this.fd === undefined) return;
     try {

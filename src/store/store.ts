@@ -70,7 +70,7 @@ export class Store {
   }
 }
 
-export function rootOptions(file: string, readOnly: boolean): RootDatabaseOptionsWithPath {
+function rootOptions(file: string, readOnly: boolean): RootDatabaseOptionsWithPath {
   return {
     path: file,
     noSubdir: true,
@@ -142,6 +142,19 @@ export function readStoreFile(file: string): Store | undefined {
     const root = openRoot(file, true);
     return hasKnownFormat(root, file) ? new Store(file, root) : undefined;
   });
+}
+
+/** Opens it for the thread that serves mail, which only reads, in a process whose other threads write. */
+export function openToServe(folder: string): Store {
+  const file = storeFile(folder);
+  explained(file, () => {
+    if (!hasContent(file)) return;
+    assertSound(file);
+    // A process has one environment for a file, in the mode of whoever opened it first. This opens it
+    // to write, without the transaction that `open` would begin, and so without waiting for the lock.
+    lmdb.openAsClass(rootOptions(file, false));
+  });
+  return readStoreFile(file) ?? openStore(folder);
 }
 
 /** Opens the store in `folder` to read. Where there is none it reads as empty, and none is made. */

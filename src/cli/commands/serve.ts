@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Config } from '../../config/schema.ts';
 import { Daemon } from '../../daemon/daemon.ts';
-import { createLog, standardOutput } from '../../daemon/log.ts';
+import { createLog, StandardOutput } from '../../daemon/log.ts';
 import { reasonOf } from '../../errors.ts';
 import type { Address } from '../../net/address.ts';
 import { addressArgument, configOf } from '../arguments.ts';
@@ -30,7 +30,7 @@ function withFlags(config: Config, flags: Flags): Config {
 async function serve(flags: Flags, command: Command): Promise<void> {
   const readConfig = async (): Promise<Config> => withFlags(await configOf(command), flags);
   const config = await readConfig();
-  const logLines = standardOutput();
+  const logLines = new StandardOutput();
   const log = createLog(config.log.level, logLines);
   const daemon = new Daemon(config, log, logLines);
 
@@ -44,15 +44,23 @@ async function serve(flags: Flags, command: Command): Promise<void> {
       log.error(`not reloaded, and the old configuration stays in force: ${reasonOf(error)}`);
     }
   });
+  // Log rotation often sends this one, on which Node would open its debugger to every local user.
+  process.on('SIGUSR1', () => {});
   const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).once('SIGINT', resolve));
 
   try {
-    await started;
-    log.info({ signal: await signalled }, 'finishing the mail in flight');
-  } finally {
+    await Promise.race([started, signalled]);
+  } catch (error) {
     await daemon.close();
+    throw error;
   }
-  log.info('stopped');
+  log.info({ signal: await signalled }, 'finishing the mail in flight');
+  const haveThreadsEnded = await daemon.close();
+  if (haveThreadsEnded) log.info('stopped');
+  else log.warn("stopped by force, with all mail finished: another process holds the store's write lock");
+  await logLines.close();
+  // An exit waits for every thread, and nothing else interrupts one that waits for LMDB's lock.
+  if (!haveThreadsEnded) process.kill(process.pid, 'SIGKILL');
   process.exit(0);
 }
 
@@ -74,7 +82,7 @@ export function define(program: Command): void {
       `
 Examples:
   bogogate serve --milter 127.0.0.1:8895
-  bogogate serve --smtp 0.0.0.0:25 --upstream 127.0.0.1:10027 --on-spam quarantine
+  bogogate serve --smtp 0.0.0.0:25 --upstream 127.0.0.25:10027 --on-spam quarantine
 
 SIGTERM finishes the mail in flight. SIGHUP reloads the configuration and certificates.`,
     )
