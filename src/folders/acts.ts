@@ -2,7 +2,7 @@
 import type { Label } from '../message/example.ts';
 import { type Decision, type Entry, withDecision } from '../store/entry.ts';
 import { AUTOMATIC } from '../training/label.ts';
-import { labelOfRole, type Role, type Sighting } from './folder.ts';
+import { CLOCK_STEP, labelOfRole, type Role, type Sighting } from './folder.ts';
 import { NO_TRACE, type Trace } from './trace.ts';
 
 /** A person's decision, made no sooner than `since` and no later than `time`. */
@@ -74,7 +74,10 @@ function marking(scene: Scene, sighting: Sighting, trace: Trace): Act | undefine
 export function actOf(scene: Scene, sighting: Sighting, trace: Trace): Act | undefined {
   if (sighting.outgoing) return undefined;
   const hasStayed = trace.places.some(({ folder }) => folder === scene.folder);
-  return (hasStayed ? undefined : arrival(scene, sighting, trace)) ?? marking(scene, sighting, trace);
+  // What is older than the last look was hidden from that, as by a missing mount, and has not just come.
+  const lookedAt = sighting.time < scene.lookedAt - CLOCK_STEP ? 0 : scene.lookedAt;
+  const act = hasStayed ? undefined : arrival({ ...scene, lookedAt }, sighting, trace);
+  return act ?? marking(scene, sighting, trace);
 }
 
 function isFromFolders({ source }: Decision): boolean {

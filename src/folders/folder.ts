@@ -1,6 +1,7 @@
 // A mail folder as folder learning sees it, whether it lies on disk or behind IMAP.
 import type { Label, Reading } from '../message/example.ts';
 import type { Band } from '../scoring/scorer.ts';
+import { SECOND } from '../time.ts';
 
 /**
  * What a folder says of its mail, and what gets there without a person:
@@ -15,6 +16,9 @@ export type Role = 'junk' | 'quarantine' | 'inbox' | 'archive' | 'other';
 export function labelOfRole(role: Role): Label {
   return role === 'junk' || role === 'quarantine' ? 'spam' : 'ham';
 }
+
+/** The coarsest step of a file system's clock. Within it, a second change may leave the times as they are. */
+export const CLOCK_STEP = SECOND;
 
 /** No mail server takes more, and a user could otherwise keep a pass busy with one sparse or packed file. */
 export const MAX_MESSAGE_BYTES = 256 * 2 ** 20;

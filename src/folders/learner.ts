@@ -71,8 +71,12 @@ export class Learner {
       lookedAt: 0,
       spam: 0,
       receives: false,
+      isBehind: false,
+      unfinished: [],
     };
-    const lookedAt = record.lookedAt && Math.max(record.lookedAt, this.unchangedAt.get(id) ?? 0, quietUntil);
+    const unchangedUntil =
+      record.lookedAt && !record.isBehind ? Math.max(this.unchangedAt.get(id) ?? 0, quietUntil) : 0;
+    const lookedAt = Math.max(record.lookedAt, unchangedUntil);
     return { id, folder, record: { ...record, lookedAt, foundAt: now } };
   }
 
@@ -80,7 +84,7 @@ export class Learner {
   save(): void {
     this.memory.writeEach([...this.unchangedAt], ([id, time]) => {
       const record = this.memory.record(id);
-      if (record && time > record.foundAt)
+      if (record && !record.isBehind && time > record.foundAt)
         this.memory.setRecord(id, { ...record, lookedAt: time, foundAt: time });
     });
     this.unchangedAt.clear();

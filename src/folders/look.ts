@@ -45,6 +45,10 @@ interface Batch {
   sightings: Sighting[];
   /** The keys that were read to their end, with the ids under each. */
   done: [key: string, ids: string[]][];
+  /** The key that the batch ends in the middle of, with its ids so far. */
+  begun?: [key: string, ids: string[]];
+  /** The keys under which a message could not be read, in this batch or an earlier one. */
+  missed: Set<string>;
 }
 
 export class Look {
@@ -66,10 +70,10 @@ export class Look {
   async take(changes: Change[]): Promise<void> {
     const compared = changes.map((change) => ({ change, ...this.compare(change) }));
     for (const { change, fresh } of compared) {
-      const taken = await this.takeIn(change, fresh);
-      // What could not be read is tried again.
-      change.record.stamp = taken === fresh.length ? (change.stamp ?? '') : '';
-      change.record.lookedAt = this.now;
+      const { record } = change;
+      record.isBehind = (await this.takeIn(change, fresh)) < fresh.length;
+      record.stamp = record.isBehind ? '' : (change.stamp ?? '');
+      if (!record.isBehind) record.lookedAt = this.now;
     }
     for (const { change, gone } of compared) {
       this.memory.writeEach(gone, (leaving) => this.memory.drop(change.record.owner, leaving));
@@ -77,7 +81,7 @@ export class Look {
     this.memory.writeEach(changes, ({ id, record }) => this.memory.setRecord(id, record));
   }
 
-  private compare({ id: folder, listing }: Change): { fresh: string[]; gone: Leaving[] } {
+  private compare({ id: folder, listing, record }: Change): { fresh: string[]; gone: Leaving[] } {
     const fresh = new Set(listing.keys);
     const when = { leftAt: listing.changedAt ?? this.now, isLeavingDated: listing.changedAt !== undefined };
     const gone = this.memory
@@ -89,12 +93,13 @@ export class Look {
         this.leavings.set(id, [...(this.leavings.get(id) ?? []), leaving]);
       }
     }
-    return { fresh: [...fresh], gone };
+    record.unfinished = record.unfinished.filter((key) => listing.keys.has(key));
+    return { fresh: [...new Set([...fresh, ...record.unfinished])], gone };
   }
 
   /** Gives how many of the keys could be read. */
   private async takeIn(change: Change, keys: string[]): Promise<number> {
-    let batch: Batch = { sightings: [], done: [] };
+    let batch: Batch = { sightings: [], done: [], missed: new Set() };
     let ids: string[] = [];
     let taken = 0;
     for await (const found of change.listing.sight(keys)) {
@@ -107,8 +112,9 @@ export class Look {
       }
       // A key of one message is never cut off from its sighting.
       if (batch.sightings.length < SIGHTINGS_AT_ONCE || ids.length === 1) continue;
+      if ('key' in found) batch.begun = [found.key, ids];
       taken += await this.settle(change, batch);
-      batch = { sightings: [], done: [] };
+      batch = { sightings: [], done: [], missed: batch.missed };
     }
     return taken + (await this.settle(change, batch));
   }
@@ -133,7 +139,7 @@ export class Look {
   }
 
   /** Gives how many keys are now known. */
-  private async settle(visit: Visit, { sightings, done }: Batch): Promise<number> {
+  private async settle(visit: Visit, { sightings, done, begun, missed }: Batch): Promise<number> {
     if (sightings.length + done.length === 0) return 0;
     const { store, tally } = this.context;
     const { id: folderId, folder, record } = visit;
@@ -143,7 +149,6 @@ export class Look {
 
     const acts = new Map<Sighting, Act>();
     const amendments: Amendment[] = [];
-    const missed = new Set<string>();
     for (const sighting of sightings) {
       const act = actOf(scene, sighting, this.traceOf(visit, sighting.id));
       if (!act) continue;
@@ -154,11 +159,14 @@ export class Look {
     }
 
     const known = done.filter(([key]) => !missed.has(key));
+    const unfinished = new Set(begun ? [...record.unfinished, begun[0]] : record.unfinished);
+    for (const [key] of known) unfinished.delete(key);
+    record.unfinished = [...unfinished];
     const amended = store.write(() => {
       for (const sighting of sightings) {
         if (!missed.has(sighting.key)) this.noteArrival(visit, sighting, acts.get(sighting));
       }
-      for (const [key, ids] of known) this.memory.setIds(folderId, key, ids);
+      for (const [key, ids] of begun ? [...known, begun] : known) this.memory.setIds(folderId, key, ids);
       this.memory.setRecord(folderId, record);
       return amend(store, amendments);
     });

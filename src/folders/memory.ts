@@ -29,6 +29,10 @@ export interface FolderRecord {
   spam: number;
   /** Whether it was seen to get deliveries that its role does not imply. */
   receives: boolean;
+  /** Whether the last look could not read all that was new, so that `lookedAt` had to stay. */
+  isBehind: boolean;
+  /** Keys of which only some messages are taken in, as when a pass was stopped in an mbox. */
+  unfinished: string[];
 }
 
 export type Reader = 'daemon' | 'sync';

@@ -1,7 +1,9 @@
-import { renameSync, rmSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { CLOCK_STEP } from '../../src/folders/folder.ts';
 import { Memory, REMEMBERED_FOR } from '../../src/folders/memory.ts';
 import { expire } from '../../src/training/expiry.ts';
 import { forget } from '../../src/training/forget.ts';
@@ -318,6 +320,19 @@ describe('what is remembered', () => {
     expect(site.tally.read).toBe(0);
     site.move(file, 'ann');
     expect(await site.pass()).toEqual({ m: 'ham' });
+  });
+
+  test('takes no copy for moved that an empty mount point hid', async () => {
+    const site = newSite();
+    site.copy(site.put('ann', delivery('m', 'Ham'), 'S'), 'ann/.Junk');
+    await site.pass();
+    const maildir = site.folder('ann');
+    renameSync(maildir, `${maildir}.away`);
+    mkdirSync(maildir);
+    await sleep(CLOCK_STEP);
+    await site.pass();
+    renameSync(`${maildir}.away`, maildir);
+    expect(await site.pass()).toEqual({ m: 'spam' });
   });
 
   test('goes some time after the mail and the folders do', async () => {

@@ -43,8 +43,7 @@ describeWith(['postfix', ...DOVECOT], 'a move by an IMAP client', () => {
 });
 
 /** The shipped recipe, with its paths and its user changed to this test's. */
-function installRecipe(data) {
-  const folder = scratch();
+function installRecipe(folder, data) {
   const rewrite = (name, change) =>
     writeFileSync(join(folder, name), change(readFileSync(join(folder, name), 'utf8')));
   cpSync(new URL('../../config/dovecot', import.meta.url), folder, { recursive: true });
@@ -66,7 +65,12 @@ function installRecipe(data) {
 describeWith(DOVECOT, 'the IMAPSieve recipe', () => {
   test('trains on moves into Junk and out of it, but not to Trash', async () => {
     const data = scratch();
-    const dovecot = await startDovecot({ extra: installRecipe(data) });
+    const folder = scratch();
+    const dovecot = await startDovecot({ extra: installRecipe(folder, data) });
+    expect(spawnSync('sievec', ['-c', dovecot.config, folder], { encoding: 'utf8' })).toMatchObject({
+      status: 0,
+      stderr: '',
+    });
     const store = openStore(data);
     for (const subject of ['deleted', 'archived']) {
       await dovecot.as('ann', 'Trash', (client) =>

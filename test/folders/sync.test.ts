@@ -1,33 +1,23 @@
-import { execFileSync, spawnSync } from 'node:child_process';
 import {
   appendFileSync,
-  lchownSync,
   mkdirSync,
   readdirSync,
   renameSync,
   rmSync,
   statSync,
-  symlinkSync,
   truncateSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { loadConfig } from '../../src/config/load.ts';
-import { openRegular } from '../../src/folders/disk/guard.ts';
+import { discover } from '../../src/folders/disk/discover.ts';
 import { layoutOf } from '../../src/folders/disk/layout.ts';
-import { folderProblems } from '../../src/folders/health.ts';
+import { Learner } from '../../src/folders/learner.ts';
 import { Quarantine } from '../../src/store/quarantine.ts';
-import { openStore } from '../../src/store/store.ts';
-import { BIN, bogogate, configFile } from '../support/bogogate.ts';
-import { describeWith } from '../support/needs.ts';
+import { bogogate, configFile } from '../support/bogogate.ts';
 import { scratch } from '../support/scratch.ts';
-import { delivery, labelsIn, makeMaildir, newSite } from './site.ts';
-
-const ANN = 61001;
-const FILTER = 61002;
+import { delivery, makeMaildir, newSite } from './site.ts';
 
 const inMbox = (text) => `From someone@example.org Thu Jan  1 00:00:00 2026\n${text}\n`;
 const flagsFor = ({ data, globs }) => ['--data', data, '--spam', ...globs.spam, '--ham', ...globs.ham];
@@ -167,6 +157,52 @@ describe('folders of other kinds', () => {
     expect(site.problems).toEqual([]);
   });
 
+  test('an mbox is not learnt from while it is locked, and a pass that stops in it goes on', async () => {
+    const site = newSite({ spam: ['*/mail/Junk'], ham: [] });
+    const whole = Array.from({ length: 700 }, (_, at) => inMbox(delivery(`m${at}`, 'Ham'))).join('');
+    const lock = write(site, 'ann/mail/Junk.lock', '');
+    write(site, 'ann/mail/Junk', whole.slice(0, -10));
+    expect(await site.pass()).toEqual({});
+    write(site, 'ann/mail/Junk', whole);
+    rmSync(lock);
+    const onProgress = () => Promise.reject(new Error('stopped'));
+    await expect(new Learner(site.store).pass(discover(site.globs), { onProgress })).rejects.toThrow(
+      'stopped',
+    );
+    expect(site.store.size('examples')).toBe(500);
+    await site.pass();
+    expect(site.store.size('examples')).toBe(700);
+  });
+
+  test('mail that a pass could not read goes behind review when it can', async () => {
+    const site = newSite();
+    await site.review('m', 'ham');
+    const file = site.put('ann/.Junk', Buffer.from('28b52ffd00', 'hex'));
+    await site.pass();
+    writeFileSync(file, delivery('m', 'Ham'));
+    expect(await site.pass()).toEqual({ m: 'ham' });
+    expect(site.tally.read).toBe(1);
+  });
+
+  test("an inbox's messages, given one by one, are not taken for folders", async () => {
+    const site = newSite({ spam: [], ham: ['*/Maildir/cur/*', '*/Mail/inbox/*'] });
+    site.put('ann', delivery('Maildir', 'Ham'), 'S');
+    write(site, 'ann/Mail/inbox/1', delivery('MH', 'Ham', 'Status: R\n'));
+    expect(await site.pass()).toEqual({});
+    expect(site.problems).toHaveLength(2);
+  });
+
+  test('a message is known again whatever its file is called', async () => {
+    const site = newSite();
+    const names = ['\x01', '\x01\x02\x04\x1b\n'.repeat(30), 'é😀'.repeat(40), '1', `${'x'.repeat(70)}\x03`];
+    for (const [at, name] of names.entries())
+      write(site, `ann/Maildir/.Junk/new/${name}`, delivery(`m${at}`, 'Ham'));
+    expect(Object.keys(await site.pass())).toHaveLength(names.length);
+    site.put('ann/.Junk', delivery('new', 'Ham'));
+    await site.pass();
+    expect(site.tally.read).toBe(1);
+  });
+
   test('MH folders are followed through sequences and renumbering', async () => {
     const site = newSite({ spam: ['*/Mail/spam'], ham: ['*/Mail/inbox'] });
     const at = (name) => join(site.homes, 'ann/Mail', name);
@@ -188,9 +224,10 @@ describe('folders of other kinds', () => {
     site.put('ann/.Junk', '');
     const zstd = site.put('ann/.Junk', Buffer.from('28b52ffd00', 'hex'));
     const huge = site.put('ann/.Junk', delivery('huge', 'Ham'));
-    truncateSync(huge, 2 ** 36);
+    const sparse = write(site, 'bob/Maildir/.Junk', inMbox(delivery('sparse', 'Ham')));
+    for (const file of [huge, sparse]) truncateSync(file, 2 ** 36);
     expect(await site.pass()).toEqual({ packed: 'spam', crlf: 'spam' });
-    expect(site.problems.map(({ name }) => name).sort()).toEqual([zstd, huge].sort());
+    expect(site.problems.map(({ name }) => name).sort()).toEqual([zstd, huge, sparse].sort());
   });
 
   test.each([
@@ -206,120 +243,5 @@ describe('folders of other kinds', () => {
   ])('the Maildir %s belongs to %s, and is an inbox: %s', (path, user, isInbox) => {
     const layout = layoutOf(makeMaildir(join(scratch(), path)));
     expect([layout.user, layout.isLone ?? layout.uses.at(-1) === '\\Inbox']).toEqual([user, isInbox]);
-  });
-});
-
-describeWith(['root', 'setpriv', 'mkfifo'], "users' private folders", () => {
-  const AS_TIMER = [
-    `--reuid=${FILTER}`,
-    `--regid=${FILTER}`,
-    '--clear-groups',
-    '--inh-caps=+dac_read_search',
-    '--ambient-caps=+dac_read_search',
-  ];
-  /** Root without its powers can still read the checkout, wherever that lies. */
-  const POWERLESS = ['--bounding-set=-all', '--inh-caps=-all'];
-  const runAs = (who, ...args) =>
-    spawnSync('setpriv', [...who, process.execPath, BIN, ...args], { encoding: 'utf8', timeout: 60_000 });
-
-  function privateSite() {
-    const site = newSite();
-    site.put('ann/.Junk', delivery('private', 'Ham'));
-    site.put('ann', delivery('delivered', 'Ham'));
-    execFileSync('chown', ['-R', `${ANN}`, join(site.homes, 'ann')]);
-    execFileSync('chmod', ['-R', 'go=', join(site.homes, 'ann')]);
-    return site;
-  }
-
-  function linkAsAnn(target, path) {
-    rmSync(path, { recursive: true, force: true });
-    symlinkSync(target, path);
-    lchownSync(path, ANN, ANN);
-  }
-
-  test("are read with the timer's one capability, and the store stays its owner's", async () => {
-    const { globs } = privateSite();
-    const data = scratch();
-    execFileSync('chown', [`${FILTER}:${FILTER}`, data]);
-    const file = configFile({ data, folders: globs });
-    expect(runAs(AS_TIMER, 'train', '--sync', '--config', file)).toMatchObject({ status: 0 });
-    const store = openStore(data);
-    expect(labelsIn(store)).toEqual({ private: 'spam' });
-    expect(readdirSync(data).filter((name) => statSync(join(data, name)).uid !== FILTER)).toEqual([]);
-
-    const config = await loadConfig({ config: file });
-    execFileSync('chmod', ['755', dirname(dirname(dirname(globs.spam[0])))]);
-    process.seteuid(FILTER);
-    try {
-      expect(folderProblems(config, store)).toEqual([]);
-      expect(folderProblems({ ...config, folders: { ...globs, ham: [] } }, store)).toMatchObject([
-        { reason: 'permission denied' },
-      ]);
-    } finally {
-      process.seteuid(0);
-    }
-  });
-
-  test('are named with the mend where they cannot be read, and learnt once they can', async () => {
-    const site = privateSite();
-    const file = configFile({ data: site.data, folders: site.globs });
-    const { stderr, status } = runAs(POWERLESS, 'train', '--sync', '--config', file);
-    expect(stderr).toMatch(/\/ann: permission denied; .*bogogate-sync\.timer/);
-    expect(status).toBe(1);
-    const problems = async () => {
-      const config = await loadConfig({ config: file });
-      site.store.refresh();
-      return folderProblems(config, site.store);
-    };
-    expect(await problems()).toMatchObject([{ name: join(site.homes, 'ann') }]);
-    await bogogate(['train', '--sync', '--config', file]);
-    expect(await problems()).toEqual([]);
-    expect(site.labels()).toEqual({ private: 'spam' });
-  });
-
-  test("lead nowhere through a user's links and FIFOs", async () => {
-    const site = privateSite();
-    const elsewhere = makeMaildir(scratch());
-    const secret = join(elsewhere, 'cur', '1.secret:2,S');
-    writeFileSync(secret, delivery('secret', 'Ham'));
-    linkAsAnn(secret, join(site.folder('ann/.Junk'), 'cur/2.link:2,S'));
-    execFileSync('mkfifo', [join(site.folder('ann/.Junk'), 'cur/3.fifo:2,S')]);
-    linkAsAnn(elsewhere, site.folder('ann/.Archive'));
-    linkAsAnn(join(elsewhere, 'cur'), join(site.folder('bob/.Junk'), 'cur'));
-    linkAsAnn(secret, join(site.folder('bob'), '.Archive'));
-    execFileSync('mkfifo', [join(site.folder('carol'), '.Junk')]);
-    const { stderr } = await sync(site);
-    expect(site.labels()).toEqual({ private: 'spam' });
-    expect(stderr.match(/symbolic link leads|not a directory|neither a file/g)).toHaveLength(4);
-  });
-
-  test('are not left through a link or FIFO that takes the place of what was listed', () => {
-    const folder = scratch();
-    writeFileSync(join(makeMaildir(folder), 'cur/file'), 'text');
-    symlinkSync(join(folder, 'cur'), join(folder, 'swapped'));
-    execFileSync('mkfifo', [join(folder, 'fifo')]);
-    expect(() => openRegular(join(folder, 'swapped/file'))).toThrow('moved');
-    expect(() => openRegular(join(folder, 'fifo'))).toThrow('not a regular file');
-  });
-
-  test("are reached through root's links, and a user's own to what is that user's", async () => {
-    const site = privateSite();
-    const disk = scratch();
-    renameSync(join(site.homes, 'ann'), join(disk, 'ann'));
-    symlinkSync(join(disk, 'ann'), join(site.homes, 'ann'));
-    renameSync(join(disk, 'ann/Maildir'), join(disk, 'ann/post'));
-    linkAsAnn('post', join(disk, 'ann/Maildir'));
-    expect(await site.pass()).toEqual({ private: 'spam' });
-  });
-});
-
-describeWith(['systemd-analyze'], 'the timer', () => {
-  const shipped = (name) => fileURLToPath(new URL(`../../systemd/bogogate-sync.${name}`, import.meta.url));
-
-  test('gives systemd-analyze verify nothing to say', () => {
-    const result = spawnSync('systemd-analyze', ['verify', shipped('service'), shipped('timer')], {
-      encoding: 'utf8',
-    });
-    expect(result).toMatchObject({ status: 0, stdout: '', stderr: '' });
   });
 });

@@ -93,7 +93,7 @@ export async function startDovecot({ extra = '' } = {}) {
     ports,
     /** Holds a home folder for each user. */
     homes: file('home'),
-    certificate: file('cert.pem'),
+    config: file('dovecot.conf'),
     log: () => readFileSync(file('log'), 'utf8'),
     doveadm: (...words) => run('doveadm', ['-c', file('dovecot.conf'), ...words]),
     /** An `[[imap]]` table for a user. */

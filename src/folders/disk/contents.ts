@@ -1,11 +1,7 @@
 // What the kinds of folder on disk have in common.
 import type { Stats } from 'node:fs';
-import { SECOND } from '../../time.ts';
 import { shortHash } from '../evidence.ts';
-import type { Folder } from '../folder.ts';
-
-/** The coarsest step of a file system's clock. Within it, a second change may leave the times as they are. */
-const CLOCK_STEP = SECOND;
+import { CLOCK_STEP, type Folder } from '../folder.ts';
 
 export interface Site {
   /** A real path. */
@@ -16,7 +12,7 @@ export interface Site {
 }
 
 export interface Contents extends Pick<Folder, 'stamp' | 'list'> {
-  /** The directories in which a change shows, and the name that it shows under, if only one. */
+  /** The directories in which a change shows, and how the names that it shows under start. */
   watched: string[];
   watchedName?: string;
   /** Throws if it could not be listed. */

@@ -10,7 +10,7 @@ import type { Folder, OnFolderProblem } from '../folder.ts';
 import { bestRole } from '../roles.ts';
 import type { Contents } from './contents.ts';
 import { fileContents } from './files.ts';
-import { type Expansion, expandGlob } from './globs.ts';
+import { type Expansion, expandGlob, MAILDIR_PARTS } from './globs.ts';
 import { trustedPath } from './guard.ts';
 import { holds, isMaildir, layoutOf } from './layout.ts';
 import { maildirContents } from './maildir.ts';
@@ -33,7 +33,14 @@ export function configuredGlobs(config: Config): Globs {
 
 /** People name `Maildir/cur` for the Maildir, and a shell's `Maildir/*` does. */
 function wholeFolder(path: string): string {
-  return /^(cur|new|tmp)$/.test(basename(path)) && isMaildir(dirname(path)) ? dirname(path) : path;
+  return MAILDIR_PARTS.includes(basename(path)) && isMaildir(dirname(path)) ? dirname(path) : path;
+}
+
+/** Taken for a folder, a message of an inbox would be ham. */
+function isOneMessage(path: string): boolean {
+  return /\/inbox\/\d+$|\.eml$/i.test(path)
+    ? !lstatSync(path).isDirectory()
+    : wholeFolder(dirname(path)) !== dirname(path);
 }
 
 function contentsAt(path: string, user: string, onProblem: OnFolderProblem): Contents {
@@ -49,6 +56,11 @@ function contentsAt(path: string, user: string, onProblem: OnFolderProblem): Con
 }
 
 function folderAt(path: string, hits: Hit[], onProblem: OnFolderProblem): DiskFolder | undefined {
+  if (isOneMessage(path)) {
+    const mend = 'give the folder, or train single messages without --sync';
+    onProblem({ name: dirname(path), reason: 'its messages are given one by one', mend });
+    return undefined;
+  }
   // This throws if we may not look inside.
   if (lstatSync(path).isDirectory()) lstatSync(`${path}/.`);
   const { uses, user, isLone } = layoutOf(path);

@@ -7,10 +7,10 @@ import { NEVER_MAIL } from '../../mailbox/listing.ts';
 import { readMailFiles } from '../../mailbox/mailboxes.ts';
 import { type Example, fieldValue } from '../../message/example.ts';
 import { evidenceOf } from '../evidence.ts';
-import type { Listing, Sighting } from '../folder.ts';
+import { type Listing, MAX_MESSAGE_BYTES, type Sighting } from '../folder.ts';
 import { type Contents, type Site, stampOf } from './contents.ts';
 import { openRegular } from './guard.ts';
-import { usesIn } from './layout.ts';
+import { holds, usesIn } from './layout.ts';
 import { isGone } from './problems.ts';
 
 const SEQUENCES = '.mh_sequences';
@@ -56,6 +56,11 @@ function mayHoldMail(name: string): boolean {
   return name === SEQUENCES || !(NEVER_MAIL.test(name) || (!/\d/.test(name) && usesIn([name])[0]));
 }
 
+/** It costs its maker nothing, and would take hours to read. No disk packs mail a hundredfold. */
+function isMostlyHoles({ size, blocks }: Stats): boolean {
+  return size > Math.max(MAX_MESSAGE_BYTES, 100 * 512 * blocks);
+}
+
 export function fileContents({ path, user, onError }: Site, isDirectory: boolean): Contents {
   const directory = isDirectory ? path : dirname(path);
 
@@ -69,7 +74,12 @@ export function fileContents({ path, user, onError }: Site, isDirectory: boolean
 
   async function* sightFile(key: string, name: string, mh: Sequences | undefined): AsyncGenerator<Sighting> {
     const file = openRegular(join(directory, name));
+    // An mbox is changed in place, so what is read of it meanwhile may be half a message.
+    const isSettled = (): boolean =>
+      !holds(directory, `${name}.lock`) &&
+      lstatSync(join(directory, name), { throwIfNoEntry: false })?.ctimeMs === file.stats.ctimeMs;
     try {
+      if (isMostlyHoles(file.stats)) throw new UserError('it is a sparse file');
       const onProblem = (_: string, reason: string): void =>
         onError(join(directory, name), new UserError(reason));
       for await (const { fingerprint, example } of readMailFiles([file.path], onProblem)) {
@@ -82,7 +92,7 @@ export function fileContents({ path, user, onError }: Site, isDirectory: boolean
           marked: mh ? isMarkedIn(mh, name) : marked,
           flagsInHeader: !mh,
           time: file.stats.ctimeMs,
-          read: async () => ({ fingerprint, example }),
+          read: async () => (isSettled() ? { fingerprint, example } : undefined),
         };
       }
     } finally {

@@ -8,7 +8,7 @@ import type { Problem } from '../folder.ts';
 import { type FollowerContext, logLearnt } from '../follower.ts';
 import { byOwner } from '../learner.ts';
 import { type DiskFolder, discover, type Globs } from './discover.ts';
-import { diskProblem } from './problems.ts';
+import { diskProblem, isGone } from './problems.ts';
 import { type Listener, Watches } from './watches.ts';
 
 /** A move is several changes, which are best seen together. */
@@ -87,7 +87,7 @@ export class DiskFollower {
       const tally = await learner.pass(this.owners.get(owner) ?? [], {
         quietUntil,
         onProgress: () => this.breathe(),
-        onFailure: ({ path }, error) => this.note(diskProblem(path, error)),
+        onFailure: ({ path }, error) => isGone(error) || this.note(diskProblem(path, error)),
       });
       logLearnt(log, tally);
       await this.breathe();
@@ -127,7 +127,7 @@ export class DiskFollower {
         listen(directory, (name) => {
           // The directory itself was removed, or a new one is only now becoming a Maildir.
           if ([basename(directory), 'cur', 'new'].includes(name)) this.layoutChanged();
-          if ((watchedName ?? name) !== name) return;
+          if (!name.startsWith(watchedName ?? '')) return;
           if (!this.due.has(owner)) this.due.set(owner, Date.now() - GATHER_FOR);
           this.wake();
         });

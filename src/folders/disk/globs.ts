@@ -1,9 +1,10 @@
 // Expands a glob one step at a time, as a shell does. Unlike a glob library it says where it was denied,
 // lists no folder that a step names outright, and tells where new matches would appear.
-import { lstatSync, readdirSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { NEVER_MAIL } from '../../mailbox/listing.ts';
+import { trustedPath } from './guard.ts';
 import { isGone } from './problems.ts';
 
 export interface Expansion {
@@ -21,7 +22,7 @@ interface Step {
   fits(name: string): boolean;
 }
 
-const MAILDIR_PARTS = ['cur', 'new', 'tmp'];
+export const MAILDIR_PARTS = ['cur', 'new', 'tmp'];
 
 function stepOf(text: string): Step {
   const { isGlob } = picomatch.scan(text);
@@ -35,10 +36,12 @@ function stepOf(text: string): Step {
 /** The names in `folder` that a step leads to. */
 function namesFor(folder: string, step: Step): string[] {
   if (!step.isGlob) return lstatSync(join(folder, step.text), { throwIfNoEntry: false }) ? [step.text] : [];
-  const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => step.fits(name));
+  const entries = readdirSync(trustedPath(folder), { withFileTypes: true }).filter(({ name }) =>
+    step.fits(name),
+  );
   // `**` follows no links, which may run in a circle, and does not list a Maildir's messages.
-  const descents = step.text === '**' ? entries.filter((entry) => entry.isDirectory()) : entries;
-  return descents.map(({ name }) => name).filter((name) => !MAILDIR_PARTS.includes(name));
+  const isDescent = (entry: Dirent): boolean => entry.isDirectory() && !MAILDIR_PARTS.includes(entry.name);
+  return (step.text === '**' ? entries.filter(isDescent) : entries).map(({ name }) => name);
 }
 
 function walk(at: string, steps: Step[], named: boolean, expansion: Expansion): void {

@@ -31,7 +31,9 @@ function addFiles(part: string, files: Map<string, MaildirFile>): void {
     const flags = info?.[1] ?? '';
     // T is deleted, and D a draft.
     if (!entry.isFile() || name.startsWith('.') || /[TD]/.test(flags)) continue;
-    files.set(name.slice(0, info?.index) + (isMarked(flags) ? ':' : ''), { path: `${part}/${name}`, flags });
+    // The store's keys cannot hold every control character.
+    const unique = name.slice(0, info?.index).replace(/\p{Cc}/gu, encodeURIComponent);
+    files.set(unique + (isMarked(flags) ? ':' : ''), { path: `${part}/${name}`, flags });
   }
 }
 
@@ -74,6 +76,8 @@ export function maildirContents({ path, user, onError }: Site): Contents {
       if (stats && !stats.isDirectory()) throw new UserError(`${part} is not a directory`);
       return stats ? [{ part, stats }] : [];
     });
+    // A Maildir that is gone, as with its disk, is not an empty one.
+    if (found.length === 0) throw Object.assign(new Error(`${path} is gone`), { code: 'ENOENT' });
     const times = found.map(({ stats }) => stats.ctimeMs);
     const stamp = stampOf(found.map(({ stats }) => stats));
     return { parts: found.map(({ part }) => part), changedAt: Math.max(0, ...times), stamp };

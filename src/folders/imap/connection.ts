@@ -2,7 +2,7 @@
 // or message. A failure is an `AccountError`, which says what to mend.
 import { readFileSync } from 'node:fs';
 import { ImapFlow, type ImapFlowError, type ImapFlowOptions } from 'imapflow';
-import { codeOf, reasonOf } from '../../errors.ts';
+import { codeOf, reasonOf, UserError } from '../../errors.ts';
 import { problemOf } from '../../mailbox/problem.ts';
 import { MINUTE, SECOND } from '../../time.ts';
 import type { Problem } from '../folder.ts';
@@ -62,6 +62,8 @@ export function isRefusedLogin(error: unknown): boolean {
 
 export function accountProblem(name: string, error: unknown): Problem {
   if (error instanceof AccountError) return { name, reason: error.message, mend: error.mend };
+  if (error instanceof UserError)
+    return { name, reason: error.message, mend: 'learning goes on once that is mended' };
   // Not in the server's own words, which may repeat what it was sent.
   if (isRefusedLogin(error))
     return { name, reason: 'the login was refused', mend: 'check imap.user and imap.password_file' };
