@@ -5,9 +5,9 @@ import type { Example, Label } from '../message/example.ts';
 import { HashIndex } from '../tokens/hash-index.ts';
 import { tokenize } from '../tokens/tokenize.ts';
 import type { Tokens } from '../tokens/tokens.ts';
-import { tokenSpamicity } from './fisher.ts';
 import { missingTraining } from './missing.ts';
 import { type Counts, type Evidence, type Method, strongestFirst, type Wordlist } from './scorer.ts';
+import { tokenSpamicity } from './token-spamicity.ts';
 
 const S = 0.45;
 const X = 0.5;

@@ -5,18 +5,10 @@ import type { FisherSettings } from '../config/sections/scoring.ts';
 import type { Example } from '../message/example.ts';
 import { tokenize } from '../tokens/tokenize.ts';
 import { missingTraining } from './missing.ts';
-import { type Counts, type Evidence, type Method, strongestFirst } from './scorer.ts';
+import { type Evidence, type Method, strongestFirst } from './scorer.ts';
+import { tokenSpamicity } from './token-spamicity.ts';
 
 const LEAST_TRAINING = 10;
-
-/** Robinson's f(w): the share of spam among a token's messages, were the classes equal, drawn towards `x`. */
-export function tokenSpamicity(counts: Counts, totals: Counts, s: number, x: number): number {
-  const seen = counts.spam + counts.ham;
-  if (seen === 0) return x;
-  const inSpam = counts.spam / Math.max(totals.spam, 1);
-  const inHam = counts.ham / Math.max(totals.ham, 1);
-  return (s * x + (seen * inSpam) / (inSpam + inHam)) / (s + seen);
-}
 
 /** The spamicity of a message with `kept` tokens, from their sums of ln f and of ln(1 − f). */
 export function combine(

@@ -25,6 +25,7 @@ const FOREIGN = 'аеорсухіјѕԁһԛԝӏкпгАВЕКМНОРСТХУІ�
 const LATIN = 'aeopcyxijsdhqwlknrABEKMHOPCTXYIJSQWovaikptuxeABEZHIKMNOPTYXounagi';
 const LOOK_ALIKE = new RegExp(`[${FOREIGN}]`, 'g');
 const ONLY_LOOK_ALIKES = new RegExp(`^[ -~${FOREIGN}]*$`);
+const MIXED_SCRIPTS = new RegExp(`[a-zA-Z][${FOREIGN}]|[${FOREIGN}][a-zA-Z]`);
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const WITHOUT_SPACES = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}]/u;
 
@@ -61,9 +62,14 @@ export function classify(unit: number): number {
   return PARTS[unit];
 }
 
-/** The word as a reader sees it: no invisible or styled characters, and no foreign letters posing as Latin. */
-export function undisguise(word: string): string {
-  const plain = word.replace(INVISIBLE, '').normalize('NFKC');
-  if (!/[a-z]/i.test(plain) || !ONLY_LOOK_ALIKES.test(plain)) return plain;
-  return plain.replace(LOOK_ALIKE, (letter) => LATIN[FOREIGN.indexOf(letter)]);
+function inLatin(word: string): string {
+  if (!/[a-z]/i.test(word) || !ONLY_LOOK_ALIKES.test(word)) return word;
+  return word.replace(LOOK_ALIKE, (letter) => LATIN[FOREIGN.indexOf(letter)]);
+}
+
+/** Text as a reader sees it: no invisible or styled characters, and no foreign letters posing as Latin. */
+export function undisguise(text: string): string {
+  if (!/[^\t-~]/.test(text)) return text;
+  const plain = text.replace(INVISIBLE, '').normalize('NFKC');
+  return MIXED_SCRIPTS.test(plain) ? plain.replace(/\S+/g, inLatin) : plain;
 }

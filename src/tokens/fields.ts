@@ -1,15 +1,13 @@
-// Tokens from header fields. Every copy of a message must give the same ones, whether it was taken
-// live, from quarantine or from a folder, or the model would learn where a copy came from.
+// Picks the header fields that the sender's side wrote. Every copy of a message must give the same ones,
+// whether it was taken live, from quarantine or from a folder, or the model would learn where a copy came from.
 import type { Field } from '../message/example.ts';
-import { type Kind, kind, type TokenSet } from './token-set.ts';
-import { Zone } from './tokens.ts';
-import { addWords } from './words.ts';
 
-const SUBJECT = kind('subj:', Zone.headline);
-const FROM = kind('from:', Zone.headline);
-const TO = kind('to:', Zone.header);
-const RECEIVED = kind('rcvd:', Zone.header);
-const HEAD = kind('head:', Zone.header);
+export interface SentField {
+  /** The name in lower case, and as it was written. */
+  name: string;
+  written: string;
+  value: string;
+}
 
 function anyOf(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map((pattern) => pattern.source).join('|'));
@@ -28,34 +26,36 @@ const IGNORED = anyOf(
   /^x-(mozilla-|evolution|account-key)/,
 );
 
-/** Fields whose values are unique or tell only the time. */
-const NAME_ONLY = /^(date|resent-date|message-id|in-reply-to|references)$/;
-
 // A hop that a Postfix site may have added: Postfix's own under any `mail_name`, LMTP, or loopback.
 const SITE_HOP = /\bby \S+ \([\w-]+(, from userid \d+)?\)|\bwith (LMTP|local)|\[(127\.0\.0\.1|(IPv6:)?::1)\]/;
-const HOP_ID = /\bid\s+\S+/;
-const SUBJECT_TAG = /^\s*(\*{3,5} ?spam ?\*{3,5}|\[spam\??\]|\{spam\??\})/i;
+const VERDICT_IN_SUBJECT = /^\s*(\*{3,5} ?spam ?\*{3,5}|\[spam\??\]|\{spam\??\})\s*/i;
 
-const KINDS = new Map<string, Kind>([
-  ['from', FROM],
-  ['to', TO],
-  ['cc', TO],
-]);
+const MOST_NAMES = 2000;
+/** Names as written, each with its lower case, or with '' where it is ignored. */
+const names = new Map<string, string>();
 
-export function addFields(set: TokenSet, fields: Field[]): void {
-  const names = fields.map(([name]) => name.toLowerCase());
+function nameOf(written: string): string {
+  let name = names.get(written);
+  if (name !== undefined) return name;
+  name = written.toLowerCase();
+  if (name !== 'x-bogosity' && IGNORED.test(name)) name = '';
+  if (names.size === MOST_NAMES) names.clear();
+  // A copy, since a slice would keep its whole message alive.
+  names.set(structuredClone(written), structuredClone(name));
+  return name;
+}
+
+export function sentFields(fields: Field[]): SentField[] {
+  const all = fields.map(([written, value]) => ({ name: nameOf(written), written, value }));
   // Stored mail has our verdict at our hop. Live mail has none: the filter removes any that came with it.
-  const ourHop = names.indexOf('x-bogosity');
+  const ourHop = all.findIndex(({ name }) => name === 'x-bogosity');
   // Which hops are the site's cannot be known in mail without that mark. So every copy loses all the
   // leading hops that could be, the sender's included, and what is left is the same in each.
-  let leading = true;
-  for (const [index, [written, value]] of fields.entries()) {
-    const name = names[index];
-    if (name === 'received') {
-      leading &&= index < ourHop || SITE_HOP.test(value);
-      if (!leading) addWords(set, RECEIVED, value.replace(HOP_ID, ''));
-    } else if (name === 'subject') addWords(set, SUBJECT, value.replace(SUBJECT_TAG, ''));
-    else if (KINDS.has(name)) addWords(set, KINDS.get(name) as Kind, value);
-    else if (!IGNORED.test(name)) addWords(set, HEAD, NAME_ONLY.test(name) ? written : `${written} ${value}`);
-  }
+  let isLeading = true;
+  return all.filter((field, index) => {
+    if (field.name === 'subject') field.value = field.value.replace(VERDICT_IN_SUBJECT, '');
+    if (field.name !== 'received') return field.name !== '' && field.name !== 'x-bogosity';
+    isLeading &&= index < ourHop || SITE_HOP.test(field.value);
+    return !isLeading;
+  });
 }

@@ -3,7 +3,7 @@
 import { withRoom } from './arrays.ts';
 import { type Hash, hashOf, stepHigh, stepLow } from './hash.ts';
 import { HashIndex } from './hash-index.ts';
-import type { Tokens, Zone } from './tokens.ts';
+import type { Features, Zone } from './tokens.ts';
 
 /** A kind of token: the prefix that the wordlist spells it with, that prefix's hash, and its zone. */
 export interface Kind extends Hash {
@@ -20,12 +20,15 @@ export function kind(prefix: string, zone: Zone): Kind {
 
 /** With a prefix, this many code units stay within the 200 bytes that a token may take. */
 const LONGEST = 60;
+/** What a token cannot hold; and the same with whole surrogate pairs, for text that will be cut anywhere. */
+const UNFIT = /[\s\p{Cc}\p{Cs}]/gu;
+const UNFIT_TO_CUT = /[^!-~\xa1-\ud7ff\ue000-\uffff]|\s/g;
 
-export class TokenSet implements Tokens {
+export class TokenSet implements Features {
   zone = new Uint8Array(1024);
   sheet = new Uint16Array(1 << 16);
-  /** Where the sheet's next text goes. The unit before it is a 0, which ends any word. */
-  used = 0;
+  tokenCount = 0;
+  private used = 0;
   private bytes = Buffer.from(this.sheet.buffer);
   /** For each token: its kind, start and end. */
   private spans = new Int32Array(3 * 1024);
@@ -53,16 +56,21 @@ export class TokenSet implements Tokens {
     this.index.clear();
   }
 
-  /** Copies text to the sheet, which may move, and tells where it starts. */
+  /** Copies text to the sheet, which may move, and tells where it starts. A 0 follows it, to end any word. */
   write(text: string): number {
+    const start = this.reserve(text.length + 1);
+    this.bytes.write(text, 2 * start, 'utf16le');
+    this.sheet[this.used - 1] = 0;
+    return start;
+  }
+
+  private reserve(length: number): number {
     const start = this.used;
-    this.used += text.length + 1;
+    this.used += length;
     if (this.used > this.sheet.length) {
       this.sheet = withRoom(this.sheet, this.used);
       this.bytes = Buffer.from(this.sheet.buffer);
     }
-    this.bytes.write(text, 2 * start, 'utf16le');
-    this.sheet[this.used - 1] = 0;
     return start;
   }
 
@@ -90,10 +98,34 @@ export class TokenSet implements Tokens {
     this.spans[3 * next + 2] = end;
   }
 
-  /** Adds any text as one token, cut to length and with `_` for what a token cannot hold. */
+  /** Adds every run of `width` code units in such a span. */
+  addRuns(kind: Kind, start: number, end: number, width: number): void {
+    for (let at = start; at + width <= end; at++) this.addSpan(kind, at, at + width);
+  }
+
+  /** Adds the first `length` code units of a token that is here, with its ASCII letters in lower case. */
+  addStem(kind: Kind, index: number, length: number): void {
+    const from = this.spans[3 * index + 1];
+    const count = Math.min(length, this.spans[3 * index + 2] - from);
+    const start = this.reserve(count);
+    const { sheet } = this;
+    for (let at = 0; at < count; at++) {
+      const unit = sheet[from + at];
+      sheet[start + at] = unit >= 0x41 && unit <= 0x5a ? unit + 0x20 : unit;
+    }
+    this.addSpan(kind, start, start + count);
+  }
+
+  /** Adds any text as one token, cut to length. */
   add(kind: Kind, text: string): void {
-    const clean = text.slice(0, LONGEST).replace(/[\s\p{Cc}\p{Cs}]/gu, '_');
+    const clean = text.slice(0, LONGEST).replace(UNFIT, '_');
     const start = this.write(clean);
     this.addSpan(kind, start, start + clean.length);
+  }
+
+  /** Adds every run of `width` code units in any text. */
+  addLetterRuns(kind: Kind, text: string, width: number): void {
+    const start = this.write(text.replace(UNFIT_TO_CUT, '_'));
+    this.addRuns(kind, start, start + text.length, width);
   }
 }

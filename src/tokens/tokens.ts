@@ -1,5 +1,15 @@
-/** Where in a message a token was first seen. */
-export const Zone = { headline: 0, header: 1, text: 2, markup: 3 } as const;
+/** The side of a message that a token tells of. The wordlist's tokens lie in the first four. */
+export const Zone = {
+  headline: 0,
+  header: 1,
+  text: 2,
+  markup: 3,
+  opening: 4,
+  layout: 5,
+  headlineShape: 6,
+  links: 7,
+  wholeFields: 8,
+} as const;
 export type Zone = (typeof Zone)[keyof typeof Zone];
 
 export const ZONES = Object.keys(Zone).length;
@@ -10,7 +20,13 @@ export interface Tokens {
   /** The two halves of each token's hash, which `hashOf` also gives from its text. */
   readonly low: Int32Array;
   readonly high: Int32Array;
+  /** Where each was first seen. */
   readonly zone: Uint8Array;
   /** The token as the wordlist spells it: at most 200 bytes of UTF-8, with no white space or control character. */
   text(index: number): string;
+}
+
+/** An example's tokens, followed by its traits. */
+export interface Features extends Tokens {
+  readonly tokenCount: number;
 }

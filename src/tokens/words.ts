@@ -79,7 +79,7 @@ function addUnspaced(set: TokenSet, kind: Kind, first: number): number {
   let end = first + 1;
   while (partOf(sheet[end]) & UNSPACED) end++;
   const width = Math.min(end - first, sheet[first] < FIRST_IDEOGRAPH ? 3 : 2);
-  for (let at = first; at + width <= end; at++) set.addSpan(kind, at, at + width);
+  set.addRuns(kind, first, end, width);
   return end;
 }
 

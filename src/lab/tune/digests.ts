@@ -2,8 +2,9 @@
 // without being tokenized again. Each message meets the counts of all the others, and never its own.
 import type { FisherSettings } from '../../config/sections/scoring.ts';
 import type { Label } from '../../message/example.ts';
-import { combine, tokenSpamicity } from '../../scoring/fisher.ts';
+import { combine } from '../../scoring/fisher.ts';
 import type { Counts, Imported } from '../../scoring/scorer.ts';
+import { tokenSpamicity } from '../../scoring/token-spamicity.ts';
 import { tokenize } from '../../tokens/tokenize.ts';
 import { type Lesson, trainingOf } from '../memory.ts';
 

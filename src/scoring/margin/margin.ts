@@ -3,8 +3,8 @@
 import type { Example } from '../../message/example.ts';
 import { withRoom } from '../../tokens/arrays.ts';
 import { HashIndex } from '../../tokens/hash-index.ts';
-import { tokenize } from '../../tokens/tokenize.ts';
-import { type Tokens, ZONES } from '../../tokens/tokens.ts';
+import { featuresOf } from '../../tokens/tokenize.ts';
+import { type Features, ZONES } from '../../tokens/tokens.ts';
 import { missingTraining } from '../missing.ts';
 import {
   type Cutoffs,
@@ -15,7 +15,7 @@ import {
   strongestFirst,
 } from '../scorer.ts';
 import { fit } from './fit.ts';
-import { Model } from './model.ts';
+import { type Model, openModel } from './model.ts';
 import { UNSEEN_SCALE, zoneFactor } from './weighting.ts';
 
 const LEAST_TRAINING = 10;
@@ -44,16 +44,18 @@ class Margin implements Scorer {
   }
 
   score(example: Example): number {
-    return spamicityOf(this.weigh(tokenize(example)));
+    return spamicityOf(this.weigh(featuresOf(example)));
   }
 
   /** The weights are log odds, and add up to those of the score. */
   explain(example: Example): Evidence[] {
-    const features = tokenize(example);
+    const features = featuresOf(example);
     this.weigh(features);
-    const evidence = [{ token: '(every message)', weight: STEEPNESS * this.model.bias }];
+    const { bias, prior } = this.model;
+    const evidence = bias === 0 ? [] : [{ token: '(every-message)', weight: STEEPNESS * bias }];
     for (let at = 0; at < features.length; at++) {
-      const weight = STEEPNESS * this.values[at] * this.weights[at];
+      const weight =
+        STEEPNESS * (this.values[at] * this.weights[at] + (at < prior.length ? prior.terms[at] : 0));
       if (weight !== 0) evidence.push({ token: features.text(at), weight });
     }
     return strongestFirst(evidence);
@@ -61,32 +63,36 @@ class Margin implements Scorer {
 
   /** Makes the least change to the weights that gives this message a full margin. */
   learn({ example, label }: Labelled): void {
-    const features = tokenize(example);
+    const features = featuresOf(example);
     const sign = label === 'spam' ? 1 : -1;
     const shortfall = 1 - sign * this.weigh(features);
-    if (shortfall <= 0) return;
     const values = this.values.subarray(0, features.length);
-    const step = (sign * shortfall) / values.reduce((sum, value) => sum + value * value, 0);
+    const squares = values.reduce((sum, value) => sum + value * value, 0);
+    if (shortfall <= 0 || squares === 0) return;
+    const step = (sign * shortfall) / squares;
     this.changes = withRoom(this.changes, this.overlay.length + features.length);
     for (const [at, value] of values.entries())
       this.changes[this.overlay.add(features.low[at], features.high[at])] += step * value;
   }
 
   /** The message's margin. Leaves its terms in `values` and `weights`. */
-  private weigh({ length, low, high, zone }: Tokens): number {
+  private weigh(features: Features): number {
+    const { length, low, high, zone } = features;
     this.values = withRoom(this.values, length);
     this.weights = withRoom(this.weights, length);
-    const { model, overlay, values, weights, factors } = this;
+    const { overlay, values, weights, factors } = this;
+    const { weights: table, prior, bias } = this.model;
+    let margin = bias + prior.weigh(features);
+    const unseen = prior.trust * UNSEEN_SCALE;
     factors.fill(0);
     for (let at = 0; at < length; at++) {
-      const slot = model.slotOf(low[at], high[at]);
+      const slot = table.slotOf(low[at], high[at]);
       const changed = overlay.length === 0 ? -1 : overlay.find(low[at], high[at]);
-      weights[at] = model.weight(slot) + (changed < 0 ? 0 : this.changes[changed]);
-      values[at] = model.has(slot) ? model.scale(slot) : UNSEEN_SCALE;
+      weights[at] = table.weight(slot) + (changed < 0 ? 0 : this.changes[changed]);
+      values[at] = table.has(slot) ? table.scale(slot) : unseen + (at < prior.length ? prior.floors[at] : 0);
       factors[zone[at]] += values[at] * values[at];
     }
     for (let each = 0; each < ZONES; each++) factors[each] = zoneFactor(each, factors[each]);
-    let margin = model.bias;
     for (let at = 0; at < length; at++) {
       values[at] *= factors[zone[at]];
       margin += values[at] * weights[at];
@@ -99,6 +105,6 @@ export const margin: Method = {
   fit,
   load(bytes, wordlist, settings) {
     const untrained = { size: { spam: 0, ham: 0 }, examples: () => [], imports: [], wordlist };
-    return new Margin(new Model(bytes ?? fit(untrained, settings)));
+    return new Margin(openModel(bytes ?? fit(untrained, settings)));
   },
 };

@@ -1,12 +1,17 @@
 // The training examples as rows of feature numbers, read in one pass.
+import { withRoom } from '../../tokens/arrays.ts';
 import { TokenCounts } from '../../tokens/token-counts.ts';
-import { tokenize } from '../../tokens/tokenize.ts';
+import { featuresOf } from '../../tokens/tokenize.ts';
 import { type Tokens, ZONES } from '../../tokens/tokens.ts';
 import type { Counts, Labelled } from '../scorer.ts';
+import type { Prior } from './prior.ts';
 
 export interface Row {
   /** 1 for spam, −1 for ham. */
   sign: number;
+  /** The margin that imported counts give it, and what the weights should add to that. */
+  prior: number;
+  target: number;
   /** Where in this array each zone's features end, and then the features, zone by zone. */
   cells: Int32Array;
 }
@@ -18,15 +23,33 @@ export class Matrix {
   readonly rows: Row[] = [];
   readonly counts = new TokenCounts();
   readonly size: Counts = { spam: 0, ham: 0 };
+  /** For each feature, the part of its scale that imported counts give. */
+  floors = new Float32Array(0);
+  private readonly prior: Prior;
   private block = new Int32Array(0);
 
+  constructor(prior: Prior) {
+    this.prior = prior;
+  }
+
+  get trust(): number {
+    return this.prior.trust;
+  }
+
   add({ example, label }: Labelled): void {
-    const features = tokenize(example);
+    const features = featuresOf(example);
     const cells = this.allot(features);
     const [spam, ham] = label === 'spam' ? [1, 0] : [0, 1];
-    for (let at = 0; at < features.length; at++)
-      cells[cells[features.zone[at]]++] = this.counts.add(features.low[at], features.high[at], spam, ham);
-    this.rows.push({ sign: spam - ham, cells });
+    const prior = this.prior.weigh(features);
+    this.floors = withRoom(this.floors, this.counts.index.length + features.length);
+    for (let at = 0; at < features.length; at++) {
+      const feature = this.counts.add(features.low[at], features.high[at], spam, ham);
+      cells[cells[features.zone[at]]++] = feature;
+      if (at < this.prior.length) this.floors[feature] = this.prior.floors[at];
+    }
+    // Every example teaches its share, also where the imports were right; where they were not, it makes up the rest.
+    const sign = spam - ham;
+    this.rows.push({ sign, prior, target: sign * Math.max(this.trust, 1 - sign * prior), cells });
     this.size[label]++;
   }
 

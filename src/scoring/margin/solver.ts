@@ -1,4 +1,4 @@
-// Least squares with a ridge, towards +1 for spam and −1 for ham, by dual coordinate descent.
+// Least squares with a ridge, towards each row's target, by dual coordinate descent.
 // It is deterministic, and each pass is linear in the size of the matrix.
 import { ZONES } from '../../tokens/tokens.ts';
 import { seeded, shuffle } from '../random.ts';
@@ -9,7 +9,7 @@ import { scaleOf, zoneFactor } from './weighting.ts';
 /** How much a mistake costs, against large weights. */
 const COST = 8;
 /** The value of a feature that every message has. */
-const CONSTANT = 0.1;
+const CONSTANT = 0.5;
 
 // A feature's numbers lie side by side, as a pass reads them together. A row that trains sees each
 // scale as it would be without that row, as new mail will: otherwise its own words would all look telling.
@@ -22,6 +22,7 @@ const STRIDE = 4;
 export class Solver {
   private readonly matrix: Matrix;
   private readonly features: Float32Array;
+  private readonly constant: number;
   private constantWeight = 0;
   /** For each row: its dual variable, its squared length, and its zones' factors. */
   private readonly duals: Float64Array;
@@ -30,6 +31,7 @@ export class Solver {
 
   constructor(matrix: Matrix) {
     this.matrix = matrix;
+    this.constant = CONSTANT * matrix.trust;
     this.features = new Float32Array(STRIDE * matrix.counts.index.length);
     this.duals = new Float64Array(matrix.rows.length);
     this.squares = new Float64Array(matrix.rows.length);
@@ -37,7 +39,7 @@ export class Solver {
   }
 
   get bias(): number {
-    return this.constantWeight * CONSTANT;
+    return this.constantWeight * this.constant;
   }
 
   weight(feature: number): number {
@@ -65,10 +67,10 @@ export class Solver {
     const random = seeded(1);
     for (let pass = 0; pass < passes; pass++) {
       for (const row of shuffle(order, random)) {
-        const { sign } = rows[row];
+        const { sign, target } = rows[row];
         // Each class costs the same in all, however few its messages.
         const ridge = (sign > 0 ? size.spam : size.ham) / (COST * order.length);
-        const error = sign - this.margin(row, trainingScale(rows[row])) - ridge * this.duals[row];
+        const error = target - this.margin(row, trainingScale(rows[row])) - ridge * this.duals[row];
         const step = error / (this.squares[row] + ridge);
         this.duals[row] += step;
         this.move(row, step);
@@ -76,7 +78,7 @@ export class Solver {
     }
     return heldOut.map((row) => {
       this.measure(row, SCALE);
-      return this.margin(row, SCALE);
+      return rows[row].prior + this.margin(row, SCALE);
     });
   }
 
@@ -93,7 +95,8 @@ export class Solver {
   /** Sets every scale from the counts, and every weight to zero. */
   private rescale(size: Counts): void {
     const { features } = this;
-    const { spam, ham, index } = this.matrix.counts;
+    const { counts, trust, floors } = this.matrix;
+    const { spam, ham, index } = counts;
     // Most features are rare, so the same few counts come up again and again.
     const known = new Float32Array(64 * 64);
     function scale(inSpam: number, inHam: number): number {
@@ -102,10 +105,11 @@ export class Solver {
       return known[64 * inSpam + inHam];
     }
     for (let feature = 0, at = 0; feature < index.length; feature++, at += STRIDE) {
+      const floor = floors[feature];
       features[at + WEIGHT] = 0;
-      features[at + SCALE] = scale(spam[feature], ham[feature]);
-      features[at + SCALE_IN_SPAM] = scale(Math.max(spam[feature] - 1, 0), ham[feature]);
-      features[at + SCALE_IN_HAM] = scale(spam[feature], Math.max(ham[feature] - 1, 0));
+      features[at + SCALE] = floor + trust * scale(spam[feature], ham[feature]);
+      features[at + SCALE_IN_SPAM] = floor + trust * scale(Math.max(spam[feature] - 1, 0), ham[feature]);
+      features[at + SCALE_IN_HAM] = floor + trust * scale(spam[feature], Math.max(ham[feature] - 1, 0));
     }
     this.constantWeight = 0;
   }
@@ -113,7 +117,7 @@ export class Solver {
   private measure(row: number, scale: number): void {
     const { features } = this;
     const { cells } = this.matrix.rows[row];
-    this.squares[row] = CONSTANT ** 2;
+    this.squares[row] = this.constant ** 2;
     for (let zone = 0, at = ZONES; zone < ZONES; zone++) {
       let squares = 0;
       for (const end = cells[zone]; at < end; at++) {
@@ -146,7 +150,7 @@ export class Solver {
     const { features } = this;
     const { cells } = this.matrix.rows[row];
     const scale = trainingScale(this.matrix.rows[row]);
-    this.constantWeight += step * CONSTANT;
+    this.constantWeight += step * this.constant;
     for (let zone = 0, at = ZONES; zone < ZONES; zone++) {
       const amount = step * this.factors[ZONES * row + zone];
       for (const end = cells[zone]; at < end; at++) {

@@ -1,0 +1,73 @@
+// A ready hash table from features to a weight and a scale. Opening one makes views and reads nothing.
+
+export interface Entries {
+  length: number;
+  low: Int32Array;
+  high: Int32Array;
+  weight(entry: number): number;
+  scale(entry: number): number;
+}
+
+/** It opens with the units of its weights and of its scales. */
+const HEADER_BYTES = 16;
+/** A slot holds the high half of a hash, never 0 in a taken slot, then a weight and a scale of 16 bits each. */
+const SLOT_BYTES = 8;
+const LARGEST = 0x7fff;
+const FILL = 0.7;
+
+export function tableBytes(entries: number): number {
+  return HEADER_BYTES + SLOT_BYTES * (Math.ceil(entries / FILL) + 1);
+}
+
+export class Table {
+  private readonly units: Float64Array;
+  private readonly checks: Int32Array;
+  private readonly values: Int16Array;
+  private readonly slots: number;
+
+  /** The bytes must start at a multiple of eight. */
+  constructor({ buffer, byteOffset, length }: Uint8Array) {
+    this.slots = (length - HEADER_BYTES) / SLOT_BYTES;
+    this.units = new Float64Array(buffer, byteOffset, 2);
+    this.checks = new Int32Array(buffer, byteOffset + HEADER_BYTES, 2 * this.slots);
+    this.values = new Int16Array(buffer, byteOffset + HEADER_BYTES, 4 * this.slots);
+  }
+
+  /** Fills a table of `tableBytes` zeros. */
+  fill(entries: Entries): this {
+    const { units, checks, values } = this;
+    units.fill(1e-12);
+    for (let entry = 0; entry < entries.length; entry++) {
+      units[0] = Math.max(units[0], Math.abs(entries.weight(entry)) / LARGEST);
+      units[1] = Math.max(units[1], entries.scale(entry) / LARGEST);
+    }
+    for (let entry = 0; entry < entries.length; entry++) {
+      const slot = this.slotOf(entries.low[entry], entries.high[entry]);
+      checks[2 * slot] = entries.high[entry] || 1;
+      values[4 * slot + 2] = Math.round(entries.weight(entry) / units[0]);
+      values[4 * slot + 3] = Math.round(entries.scale(entry) / units[1]);
+    }
+    return this;
+  }
+
+  /** The feature's slot, or the free one where it would be, whose weight is 0. */
+  slotOf(low: number, high: number): number {
+    const { checks, slots } = this;
+    const check = high || 1;
+    let slot = ((Math.imul(low, 0x9e3779b1) >>> 0) * 2 ** -32 * slots) | 0;
+    while (checks[2 * slot] !== check && checks[2 * slot] !== 0) if (++slot === slots) slot = 0;
+    return slot;
+  }
+
+  has(slot: number): boolean {
+    return this.checks[2 * slot] !== 0;
+  }
+
+  weight(slot: number): number {
+    return this.values[4 * slot + 2] * this.units[0];
+  }
+
+  scale(slot: number): number {
+    return this.values[4 * slot + 3] * this.units[1];
+  }
+}

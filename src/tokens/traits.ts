@@ -1,0 +1,123 @@
+// What a message shows beyond its words: how it opens, how it is laid out, how its header was made and
+// where it links. A few dozen messages teach these long before they teach a vocabulary.
+import { undisguise } from './characters.ts';
+import type { SentField } from './fields.ts';
+import type { Page } from './html.ts';
+import { addShape, addShapeRuns } from './shapes.ts';
+import { kind, type TokenSet } from './token-set.ts';
+import { Zone } from './tokens.ts';
+import { addWords } from './words.ts';
+
+const SUBJECT_LETTERS = kind('subj-letters:', Zone.headline);
+const FROM_LETTERS = kind('from-letters:', Zone.headline);
+const SUBJECT_SHAPE = kind('subj-shape:', Zone.headlineShape);
+const FROM_SHAPE = kind('from-shape:', Zone.headlineShape);
+const TO_SHAPE = kind('to-shape:', Zone.headlineShape);
+const SENDER = kind('sender:', Zone.header);
+const ID_SHAPE = kind('id-shape:', Zone.header);
+const ID_HOST = kind('id-host:', Zone.header);
+const DATE_SHAPE = kind('date-shape:', Zone.header);
+const TIME_ZONE = kind('time-zone:', Zone.header);
+const WHOLE_FIELD = kind('field:', Zone.wholeFields);
+const STEM = kind('stem:', Zone.text);
+const OPENING = kind('opening:', Zone.opening);
+const LAYOUT = kind('layout:', Zone.layout);
+const LINK = kind('link:', Zone.links);
+const HOST_SHAPE = kind('host-shape:', Zone.links);
+const PATH_SHAPE = kind('path-shape:', Zone.links);
+
+const HEADLINE_CHARACTERS = 120;
+const OPENING_CHARACTERS = 500;
+const LAYOUT_CHARACTERS = 1000;
+const STEM_CHARACTERS = 5;
+const MOST_LINKS = 30;
+
+const LINKS = /https?:\/\/([\w.:@%-]{1,100})([^\s"'<>]{0,40})/gi;
+
+export function addTraits(set: TokenSet, fields: SentField[], pages: Page[]): void {
+  const value = (wanted: string): string => fields.find(({ name }) => name === wanted)?.value ?? '';
+  const sender = domainOf(value('from'));
+  addHeadline(set, value('subject'), value('from'), value('to'));
+  addOrigin(set, sender, value);
+  for (const { name, written, value } of fields)
+    if (name !== 'received') set.add(WHOLE_FIELD, `${written}:${value.slice(0, 60).replace(/\d+/g, '9')}`);
+  for (let index = 0; index < set.tokenCount; index++)
+    if (set.zone[index] === Zone.text) set.addStem(STEM, index, STEM_CHARACTERS);
+  addOpening(set, pages);
+  addLinks(set, sender, pages);
+}
+
+/** The last two labels of a host name. */
+function siteOf(host: string): string {
+  return host.slice(host.lastIndexOf('.', host.lastIndexOf('.') - 1) + 1).toLowerCase();
+}
+
+function topLevelOf(site: string): string {
+  return site.slice(site.lastIndexOf('.') + 1);
+}
+
+/** The site of the last address in a field. */
+function domainOf(value: string): string {
+  return siteOf(/^[\w.-]*/.exec(value.slice(value.lastIndexOf('@') + 1 || value.length))?.[0] ?? '');
+}
+
+/** The first characters of a text, as a reader sees them. */
+function plainStart(text: string, length: number): string {
+  return undisguise(text.slice(0, 2 * length)).slice(0, length);
+}
+
+function addHeadline(set: TokenSet, wholeSubject: string, wholeFrom: string, to: string): void {
+  const subject = `^${plainStart(wholeSubject, HEADLINE_CHARACTERS)}$`;
+  const from = `^${plainStart(wholeFrom, HEADLINE_CHARACTERS)}$`;
+  set.addLetterRuns(SUBJECT_LETTERS, subject, 3);
+  set.addLetterRuns(FROM_LETTERS, from, 3);
+  addShapeRuns(set, SUBJECT_SHAPE, subject, 3);
+  addShapeRuns(set, FROM_SHAPE, from, 4);
+  addShapeRuns(set, TO_SHAPE, `^${to.slice(0, HEADLINE_CHARACTERS)}$`, 4);
+}
+
+/** Who claims to have sent it, whether the other fields agree, and the habits of the program that wrote them. */
+function addOrigin(set: TokenSet, sender: string, value: (name: string) => string): void {
+  set.add(SENDER, sender);
+  set.add(SENDER, `.${topLevelOf(sender)}`);
+  for (const name of ['message-id', 'reply-to', 'to', 'sender']) {
+    const site = domainOf(value(name));
+    if (site) set.add(SENDER, `${site === sender ? 'as' : 'unlike'}-${name}`);
+  }
+  const [id, host] = value('message-id').split('@', 2);
+  if (id)
+    set.add(
+      ID_SHAPE,
+      id.replace(/[a-z\d]+/gi, (run) => String(run.length)),
+    );
+  if (host) set.add(ID_HOST, host);
+  const date = value('date').slice(0, 60);
+  if (!date) return;
+  addShape(set, DATE_SHAPE, date, 40);
+  set.add(TIME_ZONE, /[+-]\d{4}|[A-Z]{3}$/.exec(date)?.[0] ?? '');
+}
+
+function addOpening(set: TokenSet, pages: Page[]): void {
+  const text = pages.find((page) => /\S/.test(page.text))?.text ?? '';
+  const start = plainStart(text.trimStart(), LAYOUT_CHARACTERS);
+  addWords(set, OPENING, start.slice(0, OPENING_CHARACTERS).toLowerCase());
+  addShapeRuns(set, LAYOUT, start, 4);
+}
+
+function addLinks(set: TokenSet, sender: string, pages: Page[]): void {
+  let left = MOST_LINKS;
+  let lastHost = '';
+  for (const text of pages.flatMap(({ text, markup }) => [markup, text])) {
+    for (const [, host, path] of text.matchAll(LINKS)) {
+      if (left-- === 0) return;
+      addShape(set, PATH_SHAPE, path, 6);
+      if (host === lastHost) continue;
+      lastHost = host;
+      const site = siteOf(host);
+      set.add(LINK, site);
+      set.add(LINK, `.${topLevelOf(site)}`);
+      set.add(LINK, site === sender ? 'to-sender' : 'elsewhere');
+      addShape(set, HOST_SHAPE, host, 20);
+    }
+  }
+}
