@@ -64,7 +64,7 @@ export class Daemon {
     };
     if (config.metrics.listen) {
       const { startMetrics } = await import('./metrics.ts');
-      this.metrics = await startMetrics(config.metrics.listen, () => this.status());
+      this.metrics = await startMetrics(config.metrics.listen, () => this.status(), this.judge);
       this.listeners.push(this.metrics);
     }
     if (config.smtp.listen) {
@@ -88,8 +88,9 @@ export class Daemon {
   };
 
   private async status(): Promise<Status> {
+    const held = await new Quarantine(this.config).count();
     const judge = await this.judge();
-    return statusOf(this.opened?.store as Store, judge, this.config);
+    return statusOf(this.opened?.store as Store, judge, this.config, held);
   }
 
   private adopt(config: Config): void {

@@ -2,6 +2,7 @@
 import { createServer, type ServerResponse } from 'node:http';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { reasonOf } from '../errors.ts';
+import type { Judge } from '../filter/judge.ts';
 import type { Passage } from '../filter/passage.ts';
 import type { Service } from '../filter/service.ts';
 import type { Status } from '../filter/status.ts';
@@ -48,8 +49,12 @@ function statusGauges(registry: Registry): (status: Status | undefined) => void 
   };
 }
 
-/** `status` rejects while the store cannot be read. */
-export async function startMetrics(address: Address, status: () => Promise<Status>): Promise<Metrics> {
+/** `status` and `judge` reject while the store cannot be read. */
+export async function startMetrics(
+  address: Address,
+  status: () => Promise<Status>,
+  judge: () => Promise<Judge>,
+): Promise<Metrics> {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const setGauges = statusGauges(registry);
@@ -72,7 +77,7 @@ export async function startMetrics(address: Address, status: () => Promise<Statu
       const text = await registry.metrics();
       response.writeHead(200, { 'content-type': registry.contentType }).end(text);
     } else if (path === '/health') {
-      const { missing } = await status();
+      const { missing } = await judge();
       response
         .writeHead(200, { 'content-type': 'text/plain' })
         .end(missing ? `ok, but ${missing}\n` : 'ok\n');

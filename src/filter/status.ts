@@ -1,4 +1,4 @@
-// The state of the filter in a few numbers, cheap enough to take on the thread that serves mail.
+// The state of the filter in a few numbers.
 import { statSync } from 'node:fs';
 import { type HostLag, hostLags } from '../cluster/lag.ts';
 import type { Config } from '../config/schema.ts';
@@ -23,8 +23,13 @@ export interface Status {
   cluster: HostLag[];
 }
 
-/** `judge` must be up to date. */
-export function statusOf(store: Store, judge: Judge, config: Config): Status {
+/** `judge` must be up to date. Without `held`, it lists the quarantine, which may be large. */
+export function statusOf(
+  store: Store,
+  judge: Judge,
+  config: Config,
+  held = new Quarantine(config).messageFiles().size,
+): Status {
   return {
     data: config.data,
     bytes: statSync(store.file, { throwIfNoEntry: false })?.size ?? 0,
@@ -35,7 +40,7 @@ export function statusOf(store: Store, judge: Judge, config: Config): Status {
     examples: store.state.examples,
     tokens: store.size('wordlist'),
     queued: store.size('queue'),
-    held: new Quarantine(config).count(),
+    held,
     cluster: hostLags(store),
   };
 }

@@ -2,7 +2,7 @@
 // A message is held once both files are on disk; an envelope alone is litter, and is swept up.
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { open, rename, rm, writeFile } from 'node:fs/promises';
+import { open, opendir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pathInConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
@@ -51,6 +51,10 @@ export class Quarantine {
     for (const name of ['tmp', 'new', 'cur', 'envelopes']) makePrivateFolder(join(this.folder, name));
   }
 
+  private get messageFolders(): string[] {
+    return [join(this.folder, 'new'), join(this.folder, 'cur')];
+  }
+
   private envelopeFile(id: string): string {
     return join(this.folder, 'envelopes', `${id}.json`);
   }
@@ -90,7 +94,7 @@ export class Quarantine {
   /** The file of each held message, by id. It opens none. */
   messageFiles(): Map<string, string> {
     const files = new Map<string, string>();
-    for (const folder of [join(this.folder, 'new'), join(this.folder, 'cur')]) {
+    for (const folder of this.messageFolders) {
       for (const name of namesIn(folder)) {
         const id = MESSAGE_NAME.exec(name)?.[1];
         if (id) files.set(id, join(folder, name));
@@ -109,8 +113,14 @@ export class Quarantine {
     }
   }
 
-  count(): number {
-    return this.messageFiles().size;
+  /** In small steps, for the thread that serves mail: held mail has no bound. */
+  async count(): Promise<number> {
+    let count = 0;
+    for (const folder of this.messageFolders.filter(existsSync)) {
+      for await (const { name } of await opendir(folder, { bufferSize: 256 }))
+        if (MESSAGE_NAME.test(name)) count++;
+    }
+    return count;
   }
 
   /** Oldest first. */

@@ -168,12 +168,16 @@ describe('signals', () => {
 
 test('metrics count the mail, and the health check answers', async () => {
   const address = `127.0.0.1:${await freePort()}`;
-  const { send } = await proxied({ data: await trainedData(), args: ['--metrics', address] });
+  const { send } = await proxied({
+    data: await trainedData(),
+    args: ['--metrics', address, '--on-spam', 'quarantine'],
+  });
   await send(clear('spam', 900));
   const metrics = await (await fetch(`http://${address}/metrics`)).text();
   expect(metrics).toContain(
-    'bogogate_messages_total{via="smtp",verdict="Spam",action="tag",accepted="true"} 1',
+    'bogogate_messages_total{via="smtp",verdict="Spam",action="quarantine",accepted="true"} 1',
   );
+  expect(metrics).toContain('bogogate_quarantine_messages 1');
   expect(metrics).toContain('bogogate_examples{label="ham"} 200');
   expect(await (await fetch(`http://${address}/health`)).text()).toBe('ok\n');
 });
