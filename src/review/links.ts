@@ -21,7 +21,7 @@ export function siteOf(host: string): string {
 function hostOf(target: string): string | undefined {
   const url = URL.parse(target.trim().replace(/^(?=www\.)|^(?:\/\/)/i, 'http://'));
   if (!url || HARMLESS_SCHEMES.has(url.protocol)) return undefined;
-  return url.hostname.replace(/[.,;!]+$/, '') || url.protocol;
+  return url.hostname.replace(/[.,;!]{1,5}$/, '') || url.protocol;
 }
 
 function linkOf(target: string, text = ''): Link[] {

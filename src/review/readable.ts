@@ -4,8 +4,8 @@ import { type Example, type Field, fieldValue, type Part } from '../message/exam
 import { type Link, linksOf } from './links.ts';
 
 const SHOWN_FIELDS = ['From', 'Reply-To', 'To', 'Cc', 'Date', 'Subject'];
-/** Tags that the conversion would run together or put in capitals. */
-const RESHAPED_BLOCK = /<(\/?)(?:t[dh]|h[1-6])(?=[\s/>])/gi;
+/** Tags that the conversion would run together, put in capitals, or indent without bound. */
+const RESHAPED_BLOCK = /<(\/?)(?:t[dh]|h[1-6]|blockquote|[ou]l|li)(?=[\s/>])/gi;
 /** Tags whose addresses it would spell out in the text. */
 const RESHAPED_INLINE = /<(\/?)(?:a|img)(?=[\s/>])/gi;
 /** Padding, with which newsletters fill a mail reader's preview. */

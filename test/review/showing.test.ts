@@ -37,6 +37,11 @@ test('HTML reads as text, with cells apart, headings as written, and no addresse
   ]);
 });
 
+test('deep nesting does not make the text longer than its markup', async () => {
+  const html = `${'<blockquote><ul><li>'.repeat(100)}${'word<br>'.repeat(1000)}`;
+  expect((await readable(exampleOf('text/html', html))).text.length).toBeLessThan(html.length);
+});
+
 test('marks fall on the words that gave the evidence, also in disguise, and only in their own place', () => {
   const marker = new Marker([
     { token: 'pills', weight: 4 },
