@@ -1,14 +1,12 @@
-// Does the page's order teach more than oldest first? A replay of the SpamAssassin corpus through the real
-// store and queue. It does not depend on the machine's load.
+// Does the page's order teach more than oldest first? Replays of the SpamAssassin corpus, in date order,
+// through the real store and queue. The result does not depend on the machine's load.
 //   npx tsx bench/review-order.ts
 import { readFileSync } from 'node:fs';
 import { spamAssassinCorpus } from '../scripts/corpus.ts';
 import { loadConfig } from '../src/config/load.ts';
 import { Judge } from '../src/filter/judge.ts';
 import { corpusOf, type Sample } from '../src/lab/corpus.ts';
-import { sizeOf } from '../src/lab/splits.ts';
 import { readMessage } from '../src/message/reader.ts';
-import type { Group } from '../src/review/backlog.ts';
 import { Desk } from '../src/review/desk.ts';
 import { enqueue, queueItems } from '../src/store/queue.ts';
 import { openStore } from '../src/store/store.ts';
@@ -20,34 +18,27 @@ import { heading, row, scratch } from './speed/measure.ts';
 const DECISIONS = 100;
 /** The daemon fits once labels come to rest; the overlay covers those between. */
 const FIT_EVERY = 10;
-/** Of each class, in date order: the share that trains, and where the later mail starts. */
-const FIRST_TRAINING = [0.03, 0.05, 0.08, 0.12, 0.16, 0.2];
-const LATER_FROM = 0.7;
-
-const oldest = (groups: Group[]): Group | undefined => groups.toSorted((a, b) => a[0].time - b[0].time)[0];
+/** Each replay starts at one of these places in the corpus, trained on an even sample of the mail before. */
+const STARTS = [900, 1200, 1500, 1800, 2100, 2400, 2700, 3000, 3300, 3600];
+const TRAINED = 150;
+/** So many messages then arrive, whose unsures are reviewed, and so many after them are scored. */
+const ARRIVING = 1200;
+const LATER = 1000;
 
 /** Each gives the messages of the next decision, of which the person reads the first. */
 const ORDERS: Record<string, (desk: Desk) => { fingerprint: string }[] | undefined> = {
   'no decisions': () => undefined,
   'oldest first': ({ store }) => [...queueItems(store)].slice(0, 1),
-  'oldest group that is still unsure': (desk) => oldest(desk.groups()),
   "the page's order": (desk) => desk.groups()[0],
 };
 
-function between(corpus: Sample[], from: number, to: number): Sample[] {
-  const size = sizeOf(corpus);
-  const seen = { spam: 0, ham: 0 };
-  return corpus.filter(({ label }) => {
-    const place = seen[label]++ / size[label];
-    return place >= from && place < to;
-  });
-}
-
-async function replay(corpus: Sample[], trained: number, next: (typeof ORDERS)[string]) {
+async function replay(corpus: Sample[], start: number, next: (typeof ORDERS)[string]) {
   const config = await loadConfig({ data: scratch() });
   const store = openStore(config.data);
   for (const label of ['spam', 'ham'] as const) {
-    const first = between(corpus, 0, trained).filter((sample) => sample.label === label);
+    const first = corpus
+      .slice(0, start)
+      .filter((sample, at) => at % (start / TRAINED) === 0 && sample.label === label);
     labelMessages(store, first, label, { source: 'train', user: '' });
   }
   const fittedJudge = async (): Promise<Judge> => {
@@ -55,9 +46,9 @@ async function replay(corpus: Sample[], trained: number, next: (typeof ORDERS)[s
     return new Judge(store).update(config.scoring);
   };
   const before = await fittedJudge();
-  const unsure = between(corpus, trained, LATER_FROM).filter(
-    ({ example }) => before.score(example).band === 'Unsure',
-  );
+  const unsure = corpus
+    .slice(start, start + ARRIVING)
+    .filter(({ example }) => before.score(example).band === 'Unsure');
   const now = Date.now();
   enqueue(
     store,
@@ -88,7 +79,7 @@ async function replay(corpus: Sample[], trained: number, next: (typeof ORDERS)[s
   desk.close();
 
   const after = await fittedJudge();
-  for (const { example, label } of between(corpus, LATER_FROM, 1)) {
+  for (const { example, label } of corpus.slice(start + ARRIVING).slice(0, LATER)) {
     const { band } = after.score(example);
     if (band === 'Unsure') counts.unsure++;
     else if (band.toLowerCase() !== label) counts[label === 'ham' ? 'hamAsSpam' : 'spamAsHam']++;
@@ -101,22 +92,13 @@ const corpus = corpusOf(
   spamAssassinCorpus().map(({ path, label }) => ({ ...readMessage(readFileSync(path)), name: path, label })),
 );
 const { scorer } = (await loadConfig({ data: scratch() })).scoring;
-console.log(`${scorer}; ${between(corpus, LATER_FROM, 1).length} later messages in each replay`);
-heading(
-  'order',
-  'trained first',
-  'queued',
-  'labelled',
-  'mislabelled',
-  'later: Unsure',
-  'ham as Spam',
-  'spam as Ham',
-);
+console.log(`${scorer}; ${LATER} later messages in each replay`);
+heading('order', 'start', 'queued', 'labelled', 'mislabelled', 'later: Unsure', 'ham as Spam', 'spam as Ham');
 for (const [name, next] of Object.entries(ORDERS)) {
   const runs: number[][] = [];
-  for (const trained of FIRST_TRAINING) {
-    runs.push(Object.values(await replay(corpus, trained, next)));
-    row(name, between(corpus, 0, trained).length.toString(), ...runs[runs.length - 1].map(String));
+  for (const start of STARTS) {
+    runs.push(Object.values(await replay(corpus, start, next)));
+    row(name, `${start}`, ...runs[runs.length - 1].map(String));
   }
   row(
     name,

@@ -1,9 +1,10 @@
 // The waiting mail in groups of near copies, and the order in which to ask about them. It holds no
 // message text, reads no store, and takes constant time for each message that comes or goes.
 import type { Example } from '../message/example.ts';
-import type { Band } from '../scoring/scorer.ts';
+import type { Band, Wordlist } from '../scoring/scorer.ts';
 import type { Waiting } from '../store/tables.ts';
 import { bandsOf, likeness, type Sketch, sketchOf } from './likeness.ts';
+import { Reach, slotsOf } from './reach.ts';
 
 export interface Item extends Waiting {
   fingerprint: string;
@@ -14,6 +15,8 @@ export interface Item extends Waiting {
   isRecalled: boolean;
   /** To its group's founder, from 0 to 1. */
   likeness: number;
+  /** How far its label would carry, as of its last `rescore`. */
+  reach: number;
   /** When a person last put it off, or 0. */
   skippedAt: number;
 }
@@ -27,13 +30,10 @@ interface Family {
 /** Never empty. The first is the one to show. */
 export type Group = Item[];
 
-/**
- * How much a label on the group would teach. Most is learnt where the scorer leans neither way. Copies add
- * no new words, but show that more such mail will come.
- */
+/** How much a label on the group would teach: most where the scorer leans neither way, and it carries far. */
 function worthOf(group: Group): number {
-  const doubt = group.reduce((sum, { spamicity }) => sum + 1 - Math.abs(2 * spamicity - 1), 0) / group.length;
-  return doubt * (1 + Math.log(group.length));
+  const worths = group.map(({ spamicity, reach }) => (1 - Math.abs(2 * spamicity - 1)) * (1 + reach));
+  return worths.reduce((sum, worth) => sum + worth) / group.length;
 }
 
 /** The most typical first. */
@@ -42,7 +42,8 @@ function inShowingOrder(members: Item[]): Group {
 }
 
 export class Backlog {
-  private readonly places = new Map<string, { item: Item; family: Family }>();
+  private readonly places = new Map<string, { item: Item; family: Family; slots: Int32Array }>();
+  private readonly reach = new Reach();
   private readonly families = new Set<Family>();
   /** One family for each key, so a message is compared with a dozen others at most. */
   private readonly byBand = new Map<number, Family>();
@@ -55,10 +56,10 @@ export class Backlog {
     for (const { item } of this.places.values()) yield item;
   }
 
-  add(scored: Omit<Item, 'likeness' | 'skippedAt'>, example: Example): void {
+  add(scored: Omit<Item, 'likeness' | 'reach' | 'skippedAt'>, example: Example): Item {
     const sketch = sketchOf(example);
     const bands = bandsOf(sketch);
-    const item: Item = { ...scored, likeness: 0, skippedAt: 0 };
+    const item: Item = { ...scored, likeness: 0, reach: 0, skippedAt: 0 };
     let family: Family | undefined;
     for (const band of bands) {
       const candidate = this.byBand.get(band);
@@ -74,13 +75,32 @@ export class Backlog {
       for (const band of bands) this.byBand.set(band, family);
     }
     family.members.add(item);
-    this.places.set(item.fingerprint, { item, family });
+    const slots = slotsOf(example);
+    this.places.set(item.fingerprint, { item, family, slots });
+    if (item.band === 'Unsure') this.reach.count(slots, 1);
+    return item;
+  }
+
+  /** Takes a new score. A message has its place in the order only after this. */
+  rescore(
+    fingerprint: string,
+    scoring: Pick<Item, 'band' | 'spamicity' | 'round'>,
+    example: Example,
+    wordlist: Wordlist,
+  ): void {
+    const place = this.places.get(fingerprint);
+    if (!place) return;
+    const { item, slots } = place;
+    const isUnsure = scoring.band === 'Unsure';
+    if (isUnsure !== (item.band === 'Unsure')) this.reach.count(slots, isUnsure ? 1 : -1);
+    Object.assign(item, scoring, { reach: isUnsure ? this.reach.of(example, wordlist) : 0 });
   }
 
   remove(fingerprint: string): void {
     const place = this.places.get(fingerprint);
     if (!place) return;
-    const { item, family } = place;
+    const { item, family, slots } = place;
+    if (item.band === 'Unsure') this.reach.count(slots, -1);
     this.places.delete(fingerprint);
     family.members.delete(item);
     if (family.members.size > 0) return;

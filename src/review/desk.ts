@@ -4,10 +4,11 @@
 import type { Config } from '../config/schema.ts';
 import { Judge } from '../filter/judge.ts';
 import { fieldValue, type Label, type Reading } from '../message/example.ts';
-import type { Scorer } from '../scoring/scorer.ts';
+import type { Scorer, Wordlist } from '../scoring/scorer.ts';
 import { enqueue } from '../store/queue.ts';
 import type { Store } from '../store/store.ts';
 import type { Waiting } from '../store/tables.ts';
+import { storedWordlist } from '../store/wordlist.ts';
 import { forget } from '../training/forget.ts';
 import { labelMessages } from '../training/label.ts';
 import { Backlog, type Group, type Item } from './backlog.ts';
@@ -37,6 +38,7 @@ export class Desk {
   readonly store: Store;
   readonly holdings: Holdings;
   readonly backlog = new Backlog();
+  private readonly wordlist: Wordlist;
   private readonly onError: (error: unknown) => void;
   /** The work that is left, by fingerprint. The two lists are taken from their ends. */
   private readonly unwritten = new Map<string, { label: Label; user: string }>();
@@ -53,6 +55,7 @@ export class Desk {
     this.config = config;
     this.onError = onError;
     this.judge = new Judge(store);
+    this.wordlist = storedWordlist(store);
     this.holdings = new Holdings(store, () => this.config);
   }
 
@@ -195,17 +198,16 @@ export class Desk {
     const example = this.store.tables.queueExamples.get(fingerprint);
     if (!waiting || !example || this.backlog.get(fingerprint)) return;
     const { band, spamicity } = this.judge.score(example);
-    this.backlog.add(
-      { ...waiting, fingerprint, band, spamicity, round: this.scored.round, isRecalled },
-      example,
-    );
+    const item = { ...waiting, fingerprint, band, spamicity, round: 0, isRecalled };
+    // Its reach is known only once the others are read too.
+    this.stale.push(this.backlog.add(item, example));
   }
 
-  private score(item: Item): void {
-    const example = this.store.tables.queueExamples.get(item.fingerprint);
+  private score({ fingerprint }: Item): void {
+    const example = this.store.tables.queueExamples.get(fingerprint);
     if (!example) return;
     const { band, spamicity } = this.judge.score(example);
-    Object.assign(item, { band, spamicity, round: this.scored.round });
+    this.backlog.rescore(fingerprint, { band, spamicity, round: this.scored.round }, example, this.wordlist);
   }
 
   private workFor(ms: number): void {

@@ -1,15 +1,19 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { MemoryWordlist } from '../../src/lab/memory.ts';
 import { Backlog } from '../../src/review/backlog.ts';
 import { matching } from '../../src/review/search.ts';
 import { mail } from '../support/mail.ts';
 import { LETTER, PARCEL_TEXT, parcel, readingOf } from './site.ts';
 
-function backlogOf(messages, scores = []) {
+function backlogOf(messages, scores = [], wordlist = new MemoryWordlist()) {
   const backlog = new Backlog();
   for (const [at, message] of messages.entries()) {
     const item = { fingerprint: `${at}`, time: at, spamicity: scores[at] ?? 0.5, band: 'Unsure' };
     backlog.add(item, readingOf(message).example);
+  }
+  for (const item of backlog.items()) {
+    backlog.rescore(item.fingerprint, item, readingOf(messages[item.time]).example, wordlist);
   }
   return backlog;
 }
@@ -94,6 +98,19 @@ describe('the order', () => {
 
   test('has a campaign before one message of equal doubt', () => {
     expect(groupsIn(backlogOf([parcel(0), parcel(1), first]))).toEqual([[0, 1], [2]]);
+  });
+
+  test('has first what shares words with other Unsure mail, unless the filter knows those well', () => {
+    const sharing = (n, shared) => mail({ body: `${shared} ${words(1000 * n, 1000 * n + 100)}` });
+    const [known, unknown] = [words(0, 100), words(100, 200)];
+    const wordlist = new MemoryWordlist();
+    wordlist.add({ ...readingOf(mail({ body: known })), label: 'ham', repeats: 50 });
+    const messages = [sharing(1, unknown), sharing(2, unknown), sharing(3, known), sharing(4, known)];
+    expect(
+      groupsIn(backlogOf(messages, [], wordlist))
+        .slice(0, 2)
+        .sort(),
+    ).toEqual([[0], [1]]);
   });
 });
 
