@@ -26,10 +26,14 @@ const ARRIVING = 1200;
 const LATER = 1000;
 
 /** Each gives the messages of the next decision, of which the person reads the first. */
-const ORDERS: Record<string, (desk: Desk) => { fingerprint: string }[] | undefined> = {
-  'no decisions': () => undefined,
-  'oldest first': ({ store }) => [...queueItems(store)].slice(0, 1),
-  "the page's order": (desk) => desk.groups()[0],
+const ORDERS: Record<string, (desk: Desk, made: number) => Promise<{ fingerprint: string }[]>> = {
+  'no decisions': async () => [],
+  'oldest first': async ({ store }) => [...queueItems(store)].slice(0, 1),
+  async "the page's order"(desk, made) {
+    if (made % FIT_EVERY === 0) await fitModel(desk.store, desk.config.scoring);
+    await desk.settle();
+    return desk.groups()[0] ?? [];
+  },
 };
 
 async function replay(corpus: Sample[], start: number, next: (typeof ORDERS)[string]) {
@@ -61,20 +65,19 @@ async function replay(corpus: Sample[], start: number, next: (typeof ORDERS)[str
   const desk = new Desk(store, config, console.error);
   const counts = {
     queued: unsure.length,
+    decisions: 0,
     labelled: 0,
     mislabelled: 0,
     unsure: 0,
     hamAsSpam: 0,
     spamAsHam: 0,
   };
-  for (let decision = 1; decision <= DECISIONS; decision++) {
-    await desk.settle();
-    const ids = next(desk)?.map(({ fingerprint }) => fingerprint) ?? [];
+  for (; counts.decisions < DECISIONS; counts.decisions++) {
+    const ids = (await next(desk, counts.decisions)).map(({ fingerprint }) => fingerprint);
     const label = truth.get(ids[0]);
     if (!label) break;
     counts.labelled += desk.label(ids, label, '').length;
     counts.mislabelled += ids.filter((id) => truth.get(id) !== label).length;
-    if (decision % FIT_EVERY === 0) await fitModel(store, config.scoring);
   }
   desk.close();
 
@@ -93,7 +96,17 @@ const corpus = corpusOf(
 );
 const { scorer } = (await loadConfig({ data: scratch() })).scoring;
 console.log(`${scorer}; ${LATER} later messages in each replay`);
-heading('order', 'start', 'queued', 'labelled', 'mislabelled', 'later: Unsure', 'ham as Spam', 'spam as Ham');
+heading(
+  'order',
+  'start',
+  'queued',
+  'decisions',
+  'labelled',
+  'mislabelled',
+  'later: Unsure',
+  'ham as Spam',
+  'spam as Ham',
+);
 for (const [name, next] of Object.entries(ORDERS)) {
   const runs: number[][] = [];
   for (const start of STARTS) {

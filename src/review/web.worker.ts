@@ -1,5 +1,4 @@
 // Serves the review page, on a thread of its own.
-import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
@@ -32,7 +31,12 @@ async function startWeb({ config, store, log }: StoreContext): Promise<Service> 
 
   const desk = new Desk(store, config, complain);
   const app = createApp(desk, new URL('./page/', import.meta.url), log);
-  const server = createServer(getRequestListener(app.fetch));
+  const answer = getRequestListener(app.fetch);
+  const answering = new Set<Promise<void>>();
+  const server = createServer((request, response) => {
+    const answered: Promise<void> = answer(request, response).finally(() => answering.delete(answered));
+    answering.add(answered);
+  });
   const address = config.web.listen as Address;
   await listen(server, address, 'web.listen or --web');
   // A reverse proxy runs as another user. The socket's folder and the secret decide who gets in.
@@ -53,7 +57,10 @@ async function startWeb({ config, store, log }: StoreContext): Promise<Service> 
     },
     async close(): Promise<void> {
       clearInterval(timer);
-      await once(server.close(), 'close');
+      // A release must end, but a connection that a browser opened ahead of need is not waited for.
+      server.close();
+      await Promise.allSettled(answering);
+      server.closeAllConnections();
       desk.close();
     },
   };

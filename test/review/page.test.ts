@@ -2,8 +2,10 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { siteOn, startNats } from '../cluster/site.ts';
 import { clear, mail, run, trainedData } from '../support/mail.ts';
 import { describeWith } from '../support/needs.ts';
+import { freePort } from '../support/scratch.ts';
 import { launchChromium } from './chromium.ts';
 import { LETTER, parcel, startSite, until } from './site.ts';
 
@@ -235,6 +237,30 @@ describeWith(['chromium'], 'the review page', () => {
     expect(requests.map((request) => request.url()).filter((url) => !url.startsWith(site.origin))).toEqual(
       [],
     );
+  });
+
+  describeWith(['nats-server'], 'in a cluster', () => {
+    test("shows another host's unsure and held mail, which that host releases", async () => {
+      const nats = await startNats();
+      const cluster = siteOn(nats);
+      const config = { actions: { unsure: 'quarantine' }, scoring: BANDS };
+      const holder = await cluster.start('mx1', { data: await trainedData(), config });
+      const viewer = await cluster.host('mx2', { config });
+      await viewer.start(['--cluster', nats.url, '--web', `127.0.0.1:${await freePort()}`]);
+      await holder.send(LETTER);
+
+      const { page, shows, press } = await open((await viewer.run('link')).stdout.trim());
+      await shows('apple trees');
+      await page.keyboard.press('2');
+      await shows('on mx1');
+      await shows('apple trees');
+      await press('r');
+      await page.getByRole('dialog').getByRole('button', { name: 'Release' }).click();
+      await shows('Nothing is held');
+      expect([holder.hop.messages.length, viewer.hop.messages.length]).toEqual([1, 0]);
+      await page.keyboard.press('4');
+      await shows('mx2 (this one)');
+    });
   });
 
   test('works on a phone, under a path of a reverse proxy', async () => {

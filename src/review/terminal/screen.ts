@@ -44,8 +44,9 @@ function memberLines({ group, members, viewed, leftOut }: Card, columns: number)
   const start = Math.max(0, members.indexOf(viewed) - LISTED_MEMBERS + 1);
   const lines = members.slice(start, start + LISTED_MEMBERS).map((member) => {
     const box = `${member === viewed ? '>' : ' '} [${leftOut.has(member.id) ? ' ' : 'x'}]`;
+    const telling = group.subjects > 1 ? member.subject : `to ${member.envelope.to.join(', ')}`;
     const differs = member.differs?.length ? styleText('yellow', ` + ${member.differs.join(' ')}`) : '';
-    return truncate(`${box} ${member.from}  ${member.subject}${differs}`, columns);
+    return truncate(`${box} ${member.from}  ${telling}${differs}`, columns);
   });
   const variety = `senders: ${group.senders}, subjects: ${group.subjects}; v views the next, x leaves it out`;
   return [
@@ -85,7 +86,10 @@ export function screenLines({ heading, body, remark }: Screen, columns: number, 
   return [
     styleText('inverse', truncate(` ${heading}`.padEnd(columns), columns)),
     ...shown,
-    styleText(['bold', 'cyan'], truncate(remark, columns)),
+    styleText(
+      ['bold', 'cyan'],
+      truncate(remark || (body.length > shown.length ? '… more below' : ''), columns),
+    ),
     styleText('dim', truncate(KEYS, columns)),
   ];
 }

@@ -65,7 +65,7 @@ export class Sitting {
   private async ask(remark: string): Promise<string> {
     const { groups, card, terminal } = this;
     const { columns, rows } = terminal;
-    const place = `${this.at + 1} of ${groups.length} groups, ${groups.flat().length} to review`;
+    const place = `${this.at + 1} of ${groups.length} groups, ${groups.flat().length} to review; a key labels ${this.chosen.length}`;
     const heading = `bogogate  ${card ? place : 'nothing to review'}${this.search && `  /${this.search}`}`;
     this.body = card ? cardLines(card, columns) : [];
     const body = this.body.slice(this.scrolled);
