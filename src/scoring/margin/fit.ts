@@ -1,7 +1,9 @@
-// From training to the bytes of a model: weights from every example, and cutoffs by cross-validation.
+// From training to the bytes of a model. Cross-validation finds the doubtful labels and the cutoffs,
+// and then the weights come from every other example.
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { cutoffsFrom } from '../cutoffs.ts';
 import type { Counts, Cutoffs, Training } from '../scorer.ts';
+import { canBeSketched, Doubts, doubtedRows } from './doubts.ts';
 import { Matrix } from './matrix.ts';
 import { packModel } from './model.ts';
 import { PRIOR_CUTOFFS, priorOf } from './prior.ts';
@@ -9,20 +11,34 @@ import { Solver } from './solver.ts';
 
 const FOLDS = 5;
 // Each solution starts from the one before, so a few passes do.
-const FOLD_PASSES = 3;
+const FOLD_PASSES = 2;
 const FINAL_PASSES = 4;
 
-function crossValidatedCutoffs({ rows, size }: Matrix, solver: Solver, hamAsSpam: number): Cutoffs {
-  if (Math.min(size.spam, size.ham) < FOLDS) return PRIOR_CUTOFFS;
+/** Each row's margin by weights that were fitted without it. */
+function heldOutMargins({ rows }: Matrix, solver: Solver): Float64Array {
   const byClass = [...rows.keys()].sort((a, b) => rows[a].sign - rows[b].sign);
-  const spam: number[] = [];
-  const ham: number[] = [];
+  const margins = new Float64Array(rows.length);
   for (let fold = 0; fold < FOLDS; fold++) {
     const held = byClass.filter((_, place) => place % FOLDS === fold);
-    for (const [place, margin] of solver.solve(FOLD_PASSES, held).entries())
-      (rows[held[place]].sign > 0 ? spam : ham).push(margin);
+    for (const [place, margin] of solver.solve(FOLD_PASSES, held).entries()) margins[held[place]] = margin;
   }
-  return cutoffsFrom(spam, ham, hamAsSpam);
+  return margins;
+}
+
+function validate(
+  matrix: Matrix,
+  solver: Solver,
+  hamAsSpam: number,
+): { cutoffs: Cutoffs; doubted: number[] } {
+  const { rows, size, trust } = matrix;
+  if (Math.min(size.spam, size.ham) < FOLDS) return { cutoffs: PRIOR_CUTOFFS, doubted: [] };
+  const margins = heldOutMargins(matrix, solver);
+  const doubted = new Set(doubtedRows(matrix, margins));
+  const believed = (sign: number): Float64Array =>
+    margins.filter((_, row) => rows[row].sign === sign && !doubted.has(row));
+  const own = cutoffsFrom(believed(1), believed(-1), hamAsSpam);
+  const cutoff = (band: keyof Cutoffs): number => trust * own[band] + (1 - trust) * PRIOR_CUTOFFS[band];
+  return { cutoffs: { ham: cutoff('ham'), spam: cutoff('spam') }, doubted: [...doubted] };
 }
 
 function sumOf(all: Counts[]): Counts {
@@ -39,19 +55,19 @@ export function fit(training: Training, settings: ScoringSettings): Uint8Array {
   for (const labelled of training.examples()) matrix.add(labelled);
 
   const solver = new Solver(matrix);
-  const validated = crossValidatedCutoffs(matrix, solver, settings.ham_as_spam);
-  const cutoff = (band: keyof Cutoffs): number =>
-    prior.trust * validated[band] + (1 - prior.trust) * PRIOR_CUTOFFS[band];
-  solver.solve(FINAL_PASSES);
+  const { cutoffs, doubted } = validate(matrix, solver, settings.ham_as_spam);
+  const leftOut = doubted.filter((row) => canBeSketched(matrix, row));
+  solver.solve(FINAL_PASSES, leftOut);
 
   const { length, low, high } = matrix.counts.index;
   return packModel(
     {
       size: sumOf([imported, matrix.size]),
-      cutoffs: { ham: cutoff('ham'), spam: cutoff('spam') },
+      cutoffs,
       bias: solver.bias,
+      prior,
+      doubts: Doubts.of(matrix, leftOut),
     },
-    prior,
     { length, low, high, weight: (entry) => solver.weight(entry), scale: (entry) => solver.scale(entry) },
   );
 }

@@ -44,15 +44,20 @@ class Margin implements Scorer {
   }
 
   score(example: Example): number {
-    return spamicityOf(this.weigh(featuresOf(example)));
+    const features = featuresOf(example);
+    const margin = this.weigh(features);
+    return spamicityOf(margin + this.doubt(features, margin));
   }
 
   /** The weights are log odds, and add up to those of the score. */
   explain(example: Example): Evidence[] {
     const features = featuresOf(example);
-    this.weigh(features);
+    const doubt = this.doubt(features, this.weigh(features));
     const { bias, prior } = this.model;
-    const evidence = bias === 0 ? [] : [{ token: '(every-message)', weight: STEEPNESS * bias }];
+    const evidence = [
+      { token: '(every-message)', weight: STEEPNESS * bias },
+      { token: '(near-copy-of-a-doubted-label)', weight: STEEPNESS * doubt },
+    ].filter(({ weight }) => weight !== 0);
     for (let at = 0; at < features.length; at++) {
       const weight =
         STEEPNESS * (this.values[at] * this.weights[at] + (at < prior.length ? prior.terms[at] : 0));
@@ -75,7 +80,15 @@ class Margin implements Scorer {
       this.changes[this.overlay.add(features.low[at], features.high[at])] += step * value;
   }
 
-  /** The message's margin. Leaves its terms in `values` and `weights`. */
+  /** What takes the margin just into Unsure, if the message is like one whose doubted label says otherwise. */
+  private doubt(features: Features, margin: number): number {
+    const { cutoffs, doubts } = this.model;
+    const inset = (cutoffs.spam - cutoffs.ham) / 100;
+    const change = Math.min(Math.max(margin, cutoffs.ham + inset), cutoffs.spam - inset) - margin;
+    return change !== 0 && doubts.isNear(features, Math.sign(change)) ? change : 0;
+  }
+
+  /** The message's margin by its weights. Leaves its terms in `values` and `weights`. */
   private weigh(features: Features): number {
     const { length, low, high, zone } = features;
     this.values = withRoom(this.values, length);
