@@ -5,9 +5,10 @@ import { contender } from '../lab/contest.ts';
 import { evolveSections, findingsOf } from '../lab/evolve/findings.ts';
 import { meanFigures } from '../lab/metrics.ts';
 import { comparison } from '../lab/report/comparison.ts';
+import { casesOf } from '../scoring/evolved/cases.ts';
 import { featureNames, textOf } from '../scoring/evolved/features.ts';
 import type { Rule } from '../scoring/evolved/rule.ts';
-import { casesOfTexts, type Effort, ruleFrom } from '../scoring/evolved/search.ts';
+import { type Effort, rowsOf, ruleFrom } from '../scoring/evolved/search.ts';
 import { changeLayers } from '../store/applied.ts';
 import { openStore } from '../store/store.ts';
 import { applyIfBetter } from './apply.ts';
@@ -55,7 +56,7 @@ export async function evolveOnMail(flags: EvolveFlags, effort: Effort, config: C
   const live = await liveSettings(config);
   const { rule, best } = await withProgress(effort, (step) => ruleFrom(field.train, effort, step));
   const texts = field.test.map(({ example, label }) => ({ text: textOf(example), label }));
-  const findings = findingsOf(best, featureNames(rule.words), casesOfTexts(texts, rule.words));
+  const findings = findingsOf(best, featureNames(rule.words), casesOf(rowsOf(texts, rule.words)));
 
   const layer = { scorer: 'evolved', rule } as const;
   const voters = await contender('evolved', { ...live, ...layer }, [field]);
@@ -71,6 +72,10 @@ export async function evolveOnMail(flags: EvolveFlags, effort: Effort, config: C
   if (!flags.json) printSections(sections);
   await writeReport(flags.html, 'An evolved rule', sections);
 
+  if (voters.cutoffs.spam > 1)
+    remark(
+      'this rule marks nothing as Spam: even its unanimous vote falls on more good mail than ham_as_spam allows',
+    );
   const applied = rival !== undefined && (await applyIfBetter(config, layer, voters, rival));
   const saved = applied || save(rule, live, config);
   const unseen = contenders.map(({ name, runs }) => ({ name, ...meanFigures(runs) }));

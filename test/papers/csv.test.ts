@@ -24,6 +24,7 @@ test.each([
     'with a title, names, and empty rows and columns',
     'My rows,,,\n\na,b,class,\n0.5, 3.756,spam,\n,,,\n0,1028,ham,\n',
   ],
+  ['with units, mixed line ends and the label first', 'Label,a,b\n-,%,%\r\n1,0.5,3.756\n0,0,1028\r\n'],
   ['with numbered rows, as pandas writes', ',a,b,class\n0,5e-1,3.756,1.0\n1,0,1028,0.0\n'],
 ])('a file %s gives the same rows', (_, content) => {
   expect(read(content).rows).toEqual(ROWS);

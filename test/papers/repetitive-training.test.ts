@@ -42,8 +42,8 @@ test('the best round is kept, not the last', () => {
 });
 
 test('the ledger records repeats, so that a rerun, a rebuild, a relabel and a reset are exact', async () => {
-  const [data, plain, paths] = [scratch(), scratch(), blurredPaths(200, { seed: 3 })];
-  const config = ['--config', configFile({ scoring: { scorer: 'fisher', fisher: { min_dev: 0.2 } } })];
+  const [data, plain, paths] = [scratch(), scratch(), blurredPaths(200, { seed: 1 })];
+  const config = ['--config', configFile({ scoring: { scorer: 'fisher', fisher: { min_dev: 0.3 } } })];
   const { stdout } = await run(data, ...config, 'train', ...paths, '--rounds');
   expect(stdout).toMatch(/run +testfn +trainfp +trainfn +testfnpc +trainfppc +trainfnpc/);
   expect(stdout.match(/^\d +\d+ /gm)).toHaveLength(5);

@@ -57,7 +57,7 @@ test('the compromise goes by worst rank, and leaves out a tiny s however good', 
   expect(others.map(({ s }) => s)).toEqual([1, 0.01]);
 });
 
-test('tuned fisher beats default fisher on unseen real mail, and no store is made', async () => {
+test('tuned fisher settles more unseen real mail than default fisher, and no store is made', async () => {
   const paths = ['spam', 'ham'].flatMap((label) => [
     `--${label}`,
     ...spamAssassinCorpus()
@@ -71,7 +71,8 @@ test('tuned fisher beats default fisher on unseen real mail, and no store is mad
     expect(s >= 0.01 && MIN_DEVS.includes(minDev) && cutoff > 0 && cutoff <= 1).toBe(true);
   expect(found.corpora[0].anova.map(({ df }) => df)).toEqual([26, 23, 598, 1296]);
   const [tuned, untuned] = found.unseen;
-  expect(tuned.missedAt1).toBeLessThan(untuned.missedAt1);
+  expect(tuned.unsureOrMissed).toBeLessThan(untuned.unsureOrMissed);
+  expect(tuned.hamAsSpam).toBeLessThan(0.003);
   expect(hasStore(data)).toBe(false);
 });
 

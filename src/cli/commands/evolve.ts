@@ -35,7 +35,7 @@ async function evolveOnCsv(file: string, flags: EvolveFlags): Promise<Findings> 
     : folds(table.rows, TEST_EVERY)[0];
 
   const effort = effortOf(flags, EFFORT_FOR_ONE);
-  const [best] = await withProgress(effort, (step) => winners(casesOf(train), effort, step));
+  const [best] = await withProgress(effort, (step) => winners(train, effort, step));
   return findingsOf(best, table.names, casesOf(test));
 }
 

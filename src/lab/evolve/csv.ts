@@ -16,6 +16,8 @@ const SPAMBASE_NAMES = featureNames(
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 /** 1,028 may be a thousand or one; 0,028, 1,03 and 1028,5 are plain. */
 const MAYBE_THOUSANDS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
+/** A column of such a name holds the label, wherever it stands. */
+const LABEL_NAME = /^((is_?)?spam|class|label)$/i;
 const LABELS = new Map<string, Row['label']>([
   ['1', 'spam'],
   ['spam', 'spam'],
@@ -42,7 +44,7 @@ interface Line {
 function linesOf(file: string): Line[] {
   let text: string;
   try {
-    text = legacyHookDecode(readFileSync(file), 'utf-8');
+    text = legacyHookDecode(readFileSync(file), 'utf-8').replace(/\r\n?/g, '\n');
   } catch (error) {
     throw new UserError(`cannot read ${file}: ${reasonOf(error)}`);
   }
@@ -92,10 +94,14 @@ export function readTable(file: string): Table {
     throw new UserError(
       `${file} has no rows of numbers; each needs its features, then 1 for spam or 0 for ham`,
     );
-  const header = lines[start - 1]?.cells;
+  // Titles may stand above the names, and units below them.
+  const isFull = ({ cells }: Line): boolean => cells.length > 1 && cells.slice(1).every(Boolean);
+  const header = lines.slice(0, start).find((line) => isFull(line) && line.cells.length >= lines[start].cells.length - 1)?.cells;
   // R and pandas number the rows in a first column without a name, which would give away a sorted label.
   if (header?.[0] === '' && header.length === lines[start].cells.length)
     for (const { cells } of lines) cells.shift();
+  const labelColumn = header?.findLastIndex((name) => LABEL_NAME.test(name)) ?? -1;
+  if (labelColumn >= 0) for (const { cells } of lines) cells.push(...cells.splice(labelColumn, 1));
   const data = lines.slice(start);
   const width = data[0].cells.length;
   const mark = decimalMark(data);
@@ -118,7 +124,7 @@ export function alignedRows(test: Table, train: Table, file: string): Row[] {
       `${file} has ${test.names.length} features, and the training file ${train.names.length}`,
     );
   if (!test.isNamed || !train.isNamed || `${test.names}` === `${train.names}`) return test.rows;
-  const order = train.names.map((name) => test.names.indexOf(name));
+  const order = train.names.map((name) => test.names.findIndex((own) => own.toLowerCase() === name.toLowerCase()));
   if (order.includes(-1))
     throw new UserError(`${file} lacks the training file's column "${train.names[order.indexOf(-1)]}"`);
   return test.rows.map(({ features, label }) => ({

@@ -57,7 +57,7 @@ export function evolveSections({ program, nodes, train, test, testCases, history
   const charts = [
     byGeneration('Fitness by generation', history, {
       'fittest, on its 400 cases': ({ best }) => best.all,
-      'best so far, on all': ({ champion }) => champion,
+      'champion, on all': ({ champion }) => champion,
       mean: ({ mean }) => mean,
     }),
     byGeneration('The fittest program, by class', history, {

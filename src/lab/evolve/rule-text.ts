@@ -2,7 +2,7 @@
 // line for each clause where it is long.
 import { OPERATORS, type Operator, type Program } from '../../scoring/evolved/program.ts';
 
-const WIDTH = 76;
+const WIDTH = 90;
 /** How tightly each operator holds its operands. */
 const BINDING: Record<Operator, number> = {
   if: 0,
@@ -17,8 +17,8 @@ const BINDING: Record<Operator, number> = {
   '/': 6,
 };
 const LEAF = 7;
-/** With these, a chain means the same however it is bracketed. */
-const ASSOCIATIVE: Operator[] = ['and', 'or', '+', '*'];
+/** The right operands that need no brackets. A product may hide a division, and a protected one does not regroup. */
+const CHAINS: Partial<Record<Operator, Operator[]>> = { and: ['and'], or: ['or'], '+': ['+', '-'] };
 
 interface Phrase {
   operator?: Operator;
@@ -49,10 +49,9 @@ function applied(operator: Operator, [a, b, c]: Phrase[]): Phrase {
   if (operator === 'not') return { operator, clauses: [`not ${operand(a, LEAF - 1)}`] };
   if (operator === 'if')
     return { operator, clauses: [`if ${operand(a, 0)}`, `then ${operand(b, 0)}`, `else ${operand(c, 0)}`] };
-  const chains = (phrase: Phrase): boolean => phrase.operator === operator && ASSOCIATIVE.includes(operator);
-  const continues = binding >= BINDING['+'] && a.operator && BINDING[a.operator] === binding;
-  const left = chains(a) || continues ? a.clauses : [operand(a, binding)];
-  const [first, ...rest] = chains(b) ? b.clauses : [operand(b, binding)];
+  const left = a.operator && BINDING[a.operator] === binding ? a.clauses : [operand(a, binding)];
+  const chains = b.operator && CHAINS[operator]?.includes(b.operator);
+  const [first, ...rest] = chains ? b.clauses : [operand(b, binding)];
   return { operator, clauses: [...left, `${operator} ${first}`, ...rest] };
 }
 

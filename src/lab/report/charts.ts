@@ -16,7 +16,7 @@ use([GridComponent, LegendComponent, MarkAreaComponent, VisualMapContinuousCompo
 // Okabe and Ito's colours and the viridis scale, which colour-blind readers can tell apart.
 const COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9'];
 const SCALE = ['#fde725', '#5ec962', '#21918c', '#3b528b', '#440154'];
-const WIDTH = 520;
+const SIZE = { width: 520, height: 340 };
 
 function titled(name: string, nameGap: number): object {
   return { name, nameGap, nameLocation: 'middle', splitLine: { lineStyle: { color: '#e8ebef' } } };
@@ -28,7 +28,7 @@ function numeric({ name, isLog, min, max }: Axis, nameGap: number): object {
 
 function lines({ x, y, series }: Lines): EChartsCoreOption {
   return {
-    legend: { top: 0, itemHeight: 3, itemWidth: 16, icon: 'rect' },
+    legend: { top: 0, itemHeight: 3, itemWidth: 16, itemGap: 22, icon: 'rect' },
     xAxis: { ...numeric(x, 28), minInterval: 1 },
     yAxis: numeric(y, 40),
     series: series.map(({ name, points }) => ({
@@ -59,7 +59,7 @@ function histogram({ ham, spam, cutoffs }: Histogram): EChartsCoreOption {
   ];
   const tallest = Math.max(...ham, ...spam, 10);
   return {
-    legend: { top: 0, itemHeight: 10, itemWidth: 10, data: ['ham', 'spam'] },
+    legend: { top: 0, itemHeight: 10, itemWidth: 10, itemGap: 22, data: ['ham', 'spam'] },
     xAxis: [
       { type: 'category', show: false, data: [...ham.keys()] },
       { ...numeric({ name: 'spamicity', min: 0, max: 1 }, 28), position: 'bottom' },
@@ -81,11 +81,15 @@ function histogram({ ham, spam, cutoffs }: Histogram): EChartsCoreOption {
 function heatMap({ x, y, values, ceiling, marked }: HeatMap): EChartsCoreOption {
   const floor = Math.min(...values);
   const width = x.labels.length;
-  const axis = { type: 'category', axisLine: { show: false }, axisLabel: { interval: 2 } };
+  const axis = {
+    type: 'category',
+    axisLine: { show: false },
+    axisLabel: { interval: (at: number) => at % 3 === 2 },
+  };
   return {
     grid: { left: 64, right: 64, top: 8, bottom: 46 },
     xAxis: { ...titled(x.name, 28), ...axis, data: x.labels },
-    yAxis: { ...titled(y.name, 52), ...axis, data: y.labels, inverse: true },
+    yAxis: { ...titled(y.name, 48), ...axis, data: y.labels, inverse: true },
     visualMap: {
       seriesIndex: 0,
       min: floor,
@@ -119,12 +123,12 @@ function optionOf(chart: Chart): EChartsCoreOption {
 }
 
 export function svgOf(chart: Chart): string {
-  const height = chart.kind === 'histogram' ? 270 : 370;
-  const canvas = init(null, null, { renderer: 'svg', ssr: true, width: WIDTH, height });
+  const canvas = init(null, null, { renderer: 'svg', ssr: true, ...SIZE });
   canvas.setOption({
     animation: false,
     color: COLOURS,
-    textStyle: { fontFamily: 'system-ui, sans-serif' },
+    // Without a browser, ECharts lays text out by Arial's widths.
+    textStyle: { fontFamily: 'Arial, Helvetica, Liberation Sans, sans-serif' },
     grid: { left: 60, right: 18, top: 50, bottom: 46 },
     ...optionOf(chart),
   });

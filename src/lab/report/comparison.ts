@@ -11,7 +11,7 @@ export interface Contender {
   cutoffs: Cutoffs;
 }
 
-const BINS = 25;
+const BINS = 16;
 const CURVE_POINTS = 120;
 
 export function binned(scores: Float64Array, bins: number): number[] {

@@ -23,7 +23,7 @@ th, td { padding: 5px 14px; text-align: left; }
 th { border-bottom: 2px solid #c9d1da; color: #46525e; font-size: 13px; vertical-align: bottom; }
 tbody tr:nth-child(even) { background: #f6f8fa; }
 .figure { text-align: right; }
-td.figure { white-space: nowrap; }
+td { white-space: nowrap; }
 pre { background: #f6f8fa; border-radius: 6px; font-size: 13px; overflow-x: auto; padding: 14px 16px; }
 .charts { display: grid; gap: 20px 28px; grid-template-columns: repeat(auto-fill, minmax(min(100%, 440px), 1fr)); margin: 18px 0; }
 figure { margin: 0; break-inside: avoid; }

@@ -12,6 +12,11 @@ import { refined, type Searched } from './refine.ts';
 /** The grid is searched at bogofilter's own values, so that earlier tuning does not steer it. */
 const UNREFINED = { x: 0.52, spam_esf: 1, ham_esf: 1 };
 
+/** bogofilter's cutoffs. The Unsure band is no wider than theirs unless some message calls for it. */
+const USUAL = { ham: 0.45, spam: 0.99 };
+/** How far the bands keep from a score that means nothing. */
+const DOUBT = 0.001;
+
 export interface Surveyed extends Grid {
   name: string;
   size: Counts;
@@ -38,12 +43,20 @@ function withCutoffs(settings: FisherSettings, corpora: Searched[], hamAsSpam: n
   const all = corpora.map(({ digests }) => {
     const [sums] = sumsAt(digests, settings.s, settings.x, [settings.min_dev]);
     const { spam, ham } = byClass(spamicities(sums, settings), digests.labels);
-    return cutoffsFrom(spam, ham, hamAsSpam);
+    const own = cutoffsFrom(spam, ham, hamAsSpam);
+    // Fisher's scores crowd at 0 and 1, where easy mail would put the cutoffs and make nearly all Unsure.
+    return {
+      ham: spam.every((score) => score > USUAL.ham) ? Math.max(own.ham, USUAL.ham) : own.ham,
+      spam: ham.every((score) => score < USUAL.spam) ? Math.min(own.spam, USUAL.spam) : own.spam,
+    };
   });
+  // Mail with no known token scores x, and mail with strong evidence both ways 0.5. Neither is a verdict.
+  const ham = Math.min(...all.map((cutoffs) => cutoffs.ham), settings.x - DOUBT, 0.5 - DOUBT);
+  const spam = Math.max(...all.map((cutoffs) => cutoffs.spam), settings.x + DOUBT, 0.5 + DOUBT);
   return {
     ...settings,
-    ham_cutoff: Math.max(0, Math.min(...all.map(({ ham }) => ham))),
-    spam_cutoff: Math.min(1, Math.max(...all.map(({ spam }) => spam))),
+    ham_cutoff: Math.max(0, Number(ham.toPrecision(6))),
+    spam_cutoff: Math.min(1, Math.ceil(spam * 1e6) / 1e6),
   };
 }
 

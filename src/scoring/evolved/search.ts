@@ -1,8 +1,8 @@
-// From cases, or from mail, to simplified winners. The same input and effort give the same programs.
+// From rows, or from mail, to simplified winners. The same input and effort give the same programs.
 import type { Example, Label } from '../../message/example.ts';
-import { seeded } from '../random.ts';
-import { type Cases, casesOf, type Rates, ratesOf } from './cases.ts';
-import { type Evolution, evolve, NODE_COST, type Size } from './evolution.ts';
+import { type Random, seeded } from '../random.ts';
+import { type Cases, casesOf, type Rates, type Row, ratesOf } from './cases.ts';
+import { type Evolution, evolve, type Size } from './evolution.ts';
 import { featuresOf, textOf } from './features.ts';
 import { Interpreter } from './interpreter.ts';
 import type { Program } from './program.ts';
@@ -17,15 +17,20 @@ export interface Effort extends Size {
 }
 
 /** One long run finds the best single program. */
-export const EFFORT_FOR_ONE: Effort = { seed: 1, runs: 1, population: 600, generations: 250 };
+export const EFFORT_FOR_ONE: Effort = { seed: 1, runs: 1, population: 400, generations: 200 };
 /** The best of one population are near copies, and vote as one. Those of many short runs err apart. */
-export const EFFORT_FOR_VOTERS: Effort = { seed: 1, runs: 15, population: 200, generations: 70 };
+export const EFFORT_FOR_VOTERS: Effort = { seed: 1, runs: 15, population: 150, generations: 70 };
 
 /** How many messages of each class a rule needs. */
 export const LEAST_MAIL = 15;
+/** A winner loses the nodes that do not each add this much to its share of right outputs. */
+const LEAST_WORTH = 0.0002;
+const CASES_OF_A_VOTER = 2000;
+/** The first voter is bred on this many ham to a spam, and the last on as many spam to a ham. */
+const WIDEST_ODDS = 30;
 
 export interface Winner extends Evolution {
-  /** On the cases that it was bred on. */
+  /** On all the training rows. */
   rates: Rates;
 }
 
@@ -33,19 +38,40 @@ export function ratesOn({ columns, labels }: Cases, program: Program): Rates {
   return ratesOf(new Interpreter(labels.length).run(program, columns), labels);
 }
 
-/** Best first. */
-export function winners(cases: Cases, effort: Effort, onGeneration?: () => void): Winner[] {
+/** Best first. A run is bred on all the rows, unless `casesFor` draws others for it. */
+export function winners(
+  rows: Row[],
+  effort: Effort,
+  onGeneration?: () => void,
+  casesFor?: (run: number, random: Random) => Cases,
+): Winner[] {
   const random = seeded(effort.seed);
-  const all = Array.from({ length: effort.runs }, () => {
+  const all = casesOf(rows);
+  const found = Array.from({ length: effort.runs }, (_, run) => {
+    const cases = casesFor?.(run, random) ?? all;
     const { winner: bred, history } = evolve(cases, effort, random, onGeneration);
-    const winner = simplified(bred, cases, NODE_COST);
-    return { winner, history, rates: ratesOn(cases, winner) };
+    const winner = simplified(bred, cases, LEAST_WORTH);
+    return { winner, history, rates: ratesOn(all, winner) };
   });
-  return all.sort((a, b) => b.rates.all - a.rates.all);
+  return found.sort((a, b) => b.rates.all - a.rates.all);
 }
 
-export function casesOfTexts(texts: LabelledText[], words: string[]): Cases {
-  return casesOf(texts.map(({ text, label }) => ({ features: featuresOf(text, words), label })));
+/**
+ * A voter bred where spam is rare says spam only when it is sure, and one bred where ham is rare says so
+ * readily. With voters all along that range, their vote share measures how sure the evidence is.
+ */
+function voterCases(rows: Row[], along: number, random: Random): Cases {
+  const spamShare = 1 / (1 + WIDEST_ODDS ** (1 - 2 * along));
+  const [spam, ham] = ['spam', 'ham'].map((label) => rows.filter((row) => row.label === label));
+  const drawn = Array.from({ length: CASES_OF_A_VOTER }, (_, at) => {
+    const own = at < CASES_OF_A_VOTER * spamShare ? spam : ham;
+    return own[Math.floor(random() * own.length)];
+  });
+  return casesOf(drawn);
+}
+
+export function rowsOf(texts: LabelledText[], words: string[]): Row[] {
+  return texts.map(({ text, label }) => ({ features: featuresOf(text, words), label }));
 }
 
 /** It needs LEAST_MAIL of each class. Every third message is held out, and sets the cutoffs. */
@@ -61,7 +87,10 @@ export function ruleFrom(
     (++seen[label] % 3 === 0 ? held : bred).push({ text: textOf(example), label });
 
   const words = chosenWords(bred);
-  const found = winners(casesOfTexts(bred, words), effort, onGeneration);
+  const rows = rowsOf(bred, words);
+  const found = winners(rows, effort, onGeneration, (run, random) =>
+    voterCases(rows, (run + 0.5) / effort.runs, random),
+  );
   const programs = found.map(({ winner }) => winner);
   const zeros = (): number[] => new Array(programs.length + 1).fill(0);
   const heldOut = { spam: zeros(), ham: zeros() };
