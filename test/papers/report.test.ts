@@ -10,9 +10,17 @@ import { blurredPaths } from './mail.ts';
 
 test('text stays text wherever it stands, and the page is private and needs nothing else', () => {
   const text = '</pre></svg><script>alert(1)</script><img src="x">';
-  const chart = { kind: 'lines', title: text, x: { name: text }, y: { name: text }, series: [{ name: text, points: [[1, 2]] }] };
+  const chart = {
+    kind: 'lines',
+    title: text,
+    x: { name: text },
+    y: { name: text },
+    series: [{ name: text, points: [[1, 2]] }],
+  };
   const file = join(scratch(), 'report.html');
-  writePage(file, text, [{ title: text, blocks: [{ text }, { code: text }, { table: [[text], [text]] }, { charts: [chart] }] }]);
+  writePage(file, text, [
+    { title: text, blocks: [{ text }, { code: text }, { table: [[text], [text]] }, { charts: [chart] }] },
+  ]);
   const page = readFileSync(file, 'utf8');
   expect(page).toContain('&lt;script&gt;');
   expect(page).not.toMatch(/<(script|img|link|iframe)/);

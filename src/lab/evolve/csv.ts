@@ -96,7 +96,9 @@ export function readTable(file: string): Table {
     );
   // Titles may stand above the names, and units below them.
   const isFull = ({ cells }: Line): boolean => cells.length > 1 && cells.slice(1).every(Boolean);
-  const header = lines.slice(0, start).find((line) => isFull(line) && line.cells.length >= lines[start].cells.length - 1)?.cells;
+  const header = lines
+    .slice(0, start)
+    .find((line) => isFull(line) && line.cells.length >= lines[start].cells.length - 1)?.cells;
   // R and pandas number the rows in a first column without a name, which would give away a sorted label.
   if (header?.[0] === '' && header.length === lines[start].cells.length)
     for (const { cells } of lines) cells.shift();
@@ -124,7 +126,9 @@ export function alignedRows(test: Table, train: Table, file: string): Row[] {
       `${file} has ${test.names.length} features, and the training file ${train.names.length}`,
     );
   if (!test.isNamed || !train.isNamed || `${test.names}` === `${train.names}`) return test.rows;
-  const order = train.names.map((name) => test.names.findIndex((own) => own.toLowerCase() === name.toLowerCase()));
+  const order = train.names.map((name) =>
+    test.names.findIndex((own) => own.toLowerCase() === name.toLowerCase()),
+  );
   if (order.includes(-1))
     throw new UserError(`${file} lacks the training file's column "${train.names[order.indexOf(-1)]}"`);
   return test.rows.map(({ features, label }) => ({

@@ -108,7 +108,10 @@ export function evolve(cases: Cases, size: Size, random: Random, onGeneration?: 
       .map((program) => rated(program, onSample, deck, Math.floor(random() * cases.labels.length)))
       .sort(fittestFirst);
     const finalists = population.slice(0, Math.ceil(population.length * FINALISTS));
-    champions = championsOf([...champions, ...finalists.map(({ program }) => byClarity(program, onAll, cases))]);
+    champions = championsOf([
+      ...champions,
+      ...finalists.map(({ program }) => byClarity(program, onAll, cases)),
+    ]);
     history.push({
       best: population[0].rates,
       mean: population.reduce((sum, { rates }) => sum + rates.all, 0) / population.length,
