@@ -1,13 +1,9 @@
 // Addresses and networks as Postfix writes them. No name is looked up, so `localhost` is the only one known.
 import { isIP } from 'node:net';
 import type { Address } from '../net/address.ts';
-import { memberOf } from '../net/ip.ts';
+import { isLoopback, memberOf } from '../net/ip.ts';
 
 const PORTS: Record<string, number> = { smtp: 25, submission: 587, submissions: 465, smtps: 465 };
-
-export function isLoopback(host: string): boolean {
-  return /^(127\.|::1$|localhost$)/.test(host);
-}
 
 export function isWildcard(host: string): boolean {
   return ['0.0.0.0', '::', 'all'].includes(host);
@@ -15,7 +11,10 @@ export function isWildcard(host: string): boolean {
 
 /** An address that the Internet cannot reach (RFC 1918, RFC 4193, RFC 4291 section 2.5.6). */
 export function isPrivate(host: string): boolean {
-  return isLoopback(host) || /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|f[cd]\w\w:|fe80:)/i.test(host);
+  return (
+    isLoopback(host) ||
+    (isIP(host) > 0 && /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|f[cd]\w\w:|fe80:)/i.test(host))
+  );
 }
 
 /** Reads `port`, `host:port` and `[host]:port`, where a port may be a service's name. The host may be ''. */

@@ -2,8 +2,9 @@
 import { fileURLToPath } from 'node:url';
 import type { Config } from '../config/schema.ts';
 import type { Address } from '../net/address.ts';
+import { isLoopback } from '../net/ip.ts';
 import { sourceAddress } from '../smtp/site.ts';
-import { isLoopback, parseEndpoint, pointsAt, reaches } from './endpoints.ts';
+import { parseEndpoint, pointsAt, reaches } from './endpoints.ts';
 import { itemsOf, type MasterService, type Postconf, shellWord } from './postconf.ts';
 
 /** The parameters by which Postfix hands mail to a filter. */
@@ -156,7 +157,9 @@ export class Wiring {
   /** The lines that put the shipped snippet for a placement into master.cf. */
   installSnippet(placement: string): string[] {
     const replaced = this.postfix.services.filter(({ name, type }) => {
-      return type === 'inet' ? /^(smtp|25|127\.0\.0\.1:1002[67])$/.test(name) : name.startsWith('bogogate');
+      return type === 'inet'
+        ? /^(smtp|25|127\.0\.0\.(1|25):1002[67])$/.test(name)
+        : name.startsWith('bogogate');
     });
     return [
       ...(replaced.length > 0 ? [this.postfix.command('-M#', ...replaced.map(({ id }) => id))] : []),

@@ -1,8 +1,13 @@
-// IP addresses as sockets report them. Every function takes valid addresses, and none fails.
+// IP addresses as sockets report them. Every function takes valid addresses, unless it says so, and none fails.
 import { BlockList, isIPv4, isIPv6 } from 'node:net';
 
 /** Postfix takes whoever is on a Unix socket for this address, and so do we. */
 export const LOCAL = '127.0.0.1';
+
+/** Takes any host. No name is looked up, so `localhost` is the only one that counts. */
+export function isLoopback(host: string): boolean {
+  return host === 'localhost' || host === '::1' || (host.startsWith('127.') && isIPv4(host));
+}
 
 /** Without the zone, and without the prefix that a dual-stack socket puts before IPv4. */
 export function plainAddress(address: string): string {

@@ -4,7 +4,7 @@
 import { Resolver } from 'node:dns/promises';
 import { isIPv4 } from 'node:net';
 import { codeOf } from '../errors.ts';
-import { LOCAL, nibblesOf } from '../net/ip.ts';
+import { isLoopback, LOCAL, nibblesOf } from '../net/ip.ts';
 
 /** Each is a host name, or XCLIENT's word for the lack of one. */
 export interface ClientNames {
@@ -67,7 +67,7 @@ export function nameLookup(servers: string[]): NameLookup {
   return async (address) => {
     if (address === LOCAL || address === '::1') return { confirmed: 'localhost' };
     // RFC 6303 section 4.2: public DNS has no names for loopback, so only a chosen server is asked.
-    if (address.startsWith('127.') && servers.length === 0) return { confirmed: NONE, reverse: NONE };
+    if (isLoopback(address) && servers.length === 0) return { confirmed: NONE, reverse: NONE };
     return lookUp(resolver, address);
   };
 }

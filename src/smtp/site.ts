@@ -9,7 +9,7 @@ import { pathInConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
 import type { Address } from '../net/address.ts';
-import { LOCAL, memberOf } from '../net/ip.ts';
+import { isLoopback, LOCAL, memberOf } from '../net/ip.ts';
 import { type NameLookup, nameLookup } from './reverse-name.ts';
 
 type Settings = Config['smtp'];
@@ -64,7 +64,7 @@ function loadTls(config: Config): Site['tls'] {
 export function sourceAddress({ upstream, placement, proxy_protocol }: Settings): string | undefined {
   if (placement !== 'front' || proxy_protocol || !upstream || 'path' in upstream) return undefined;
   const { host } = upstream;
-  return isIPv4(host) && host.startsWith('127.') && host !== LOCAL ? host : undefined;
+  return isIPv4(host) && isLoopback(host) && host !== LOCAL ? host : undefined;
 }
 
 export function siteOf(config: Config): Site {

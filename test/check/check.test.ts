@@ -252,6 +252,15 @@ const BY_HAND = [
     { settings: { smtp: { upstream: 'localhost:10025' } } },
     LOOP,
   ],
+  [
+    'anyone is a peer, on a name that only looks like loopback',
+    'proxy_filter',
+    {
+      settings: { smtp: { listen: '127.example.test:10025', peers: ['0.0.0.0/0'] } },
+      edit: swap(/127.0.0.1:10025$/gm, '127.example.test:10025'),
+    },
+    RELAY,
+  ],
   ['the site has a milter', 'proxy_filter', { main: DKIM }, 'danger: Milters no longer see the message'],
   [
     'the socket is in /run',

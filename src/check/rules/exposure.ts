@@ -1,7 +1,9 @@
 // Whether strangers get what is meant for the site, and whether the site's own mail reaches the filter.
+import { isIPv4 } from 'node:net';
 import { formatAddress } from '../../net/address.ts';
+import { isLoopback } from '../../net/ip.ts';
 import { sourceAddress } from '../../smtp/site.ts';
-import { coversTheWorld, isLoopback, isPrivate, mayCover, parseNetwork } from '../endpoints.ts';
+import { coversTheWorld, isPrivate, mayCover, parseNetwork } from '../endpoints.ts';
 import { danger, type Finding, warning } from '../finding.ts';
 import type { MasterService } from '../postconf.ts';
 import type { Listener, Wiring } from '../wiring.ts';
@@ -48,7 +50,7 @@ export function hiddenClient(wiring: Wiring): Finding[] {
   const { host } = config.smtp.upstream;
   if (expectsProxyLine) {
     const detail = `${smtpd.id} can be reached from outside, and believes any client that claims to be 127.0.0.1.`;
-    const mend = rebind(wiring, upstream, host.startsWith('127.') ? host : undefined);
+    const mend = rebind(wiring, upstream, isLoopback(host) && isIPv4(host) ? host : undefined);
     return upstream.hosts.every(isPrivate) ? [] : [danger(OPEN_RELAY, detail, mend)];
   }
 

@@ -3,6 +3,8 @@ import * as v from 'valibot';
 import { address, flag, list, oneOf, section, setting, text, unset, whole } from '../setting.ts';
 
 function isNetwork(value: string): boolean {
+  // A default, for which every command would otherwise compile Node's long IPv6 pattern.
+  if (value === '::1') return true;
   const [, host = '', prefix = '0'] = /^([^/%]+)(?:\/(\d+))?$/.exec(value) ?? [];
   return isIP(host) !== 0 && Number(prefix) <= (isIP(host) === 4 ? 32 : 128);
 }
