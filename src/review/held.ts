@@ -1,5 +1,5 @@
 // What a person can do with held mail: release it, or confirm that it is spam. Both train.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, readlinkSync, symlinkSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, UserError } from '../errors.ts';
 import { headerValue } from '../filter/decide.ts';
@@ -8,7 +8,6 @@ import { readMessage } from '../message/reader.ts';
 import { withVerdict } from '../message/verdict-header.ts';
 import type { Address } from '../net/address.ts';
 import { deliver } from '../smtp/deliver.ts';
-import { PRIVATE_FILE } from '../store/private-files.ts';
 import type { Held, Quarantine } from '../store/quarantine.ts';
 import type { Store } from '../store/store.ts';
 import { labelMessages } from '../training/label.ts';
@@ -34,15 +33,15 @@ function isRunning(pid: number): boolean {
 function claim(quarantine: Quarantine, id: string): () => void {
   const lock = join(quarantine.folder, 'tmp', `${id}.release`);
   try {
-    writeFileSync(lock, String(process.pid), { flag: 'wx', mode: PRIVATE_FILE });
-    return () => rmSync(lock, { force: true });
+    // A link is made whole or not at all, even on a full disk, which a file with content is not.
+    symlinkSync(String(process.pid), lock);
+    return () => unlinkSync(lock);
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
-    const holder = readFileSync(lock, 'utf8');
-    if (holder === '' || isRunning(Number(holder))) {
+    if (isRunning(Number(readlinkSync(lock)))) {
       throw new UserError(`${id} is being released already; if it is not, remove ${lock}`);
     }
-    rmSync(lock);
+    unlinkSync(lock);
     return claim(quarantine, id);
   }
 }

@@ -22,7 +22,7 @@ export function overviewOf({ store, judge, config, holdings }: Desk, days: numbe
   const since = Date.now() - days * DAY;
   const hours = trafficSince(store, since);
   return {
-    status: { ...statusOf(store, judge, config), held: holdings.count },
+    status: statusOf(store, judge, config, holdings.count),
     hours: hours.map(({ time, bands }) => ({ time, bands })),
     ...hours.reduce(addTraffic, noTraffic()),
     corrections: correctionsSince(store, since),

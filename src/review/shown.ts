@@ -3,7 +3,7 @@
 import type { Judge } from '../filter/judge.ts';
 import { type Example, fieldValue } from '../message/example.ts';
 import { printable, printableLines } from '../printable.ts';
-import type { Band, Cutoffs, Evidence } from '../scoring/scorer.ts';
+import { type Band, type Cutoffs, type Evidence, strongestFirst } from '../scoring/scorer.ts';
 import type { Waiting } from '../store/tables.ts';
 import { Zone } from '../tokens/tokens.ts';
 import type { Group, Item } from './backlog.ts';
@@ -52,7 +52,7 @@ export interface ShownMessage {
   evidence: Evidence[];
 }
 
-const TOP_EVIDENCE = 12;
+const EVIDENCE_EACH_WAY = 6;
 const COMPARED_MEMBERS = 40;
 const DIFFERING_WORDS = 12;
 
@@ -119,6 +119,9 @@ export async function shownMessage(judge: Judge, example: Example): Promise<Show
   const evidence = judge.missing ? [] : judge.scorer.explain(example);
   const words = wordsOf(example);
   const marker = new Marker(evidence.filter(({ token }) => words.has(token)));
+  const strongest = strongestFirst(
+    [1, -1].flatMap((sign) => evidence.filter(({ weight }) => sign * weight > 0).slice(0, EVIDENCE_EACH_WAY)),
+  );
   return {
     fields: fields.map(([name, value]) => ({ name, value: marker.mark(printable(value), name) })),
     text: marker.mark(printableLines(text)),
@@ -130,8 +133,6 @@ export async function shownMessage(judge: Judge, example: Example): Promise<Show
     band,
     spamicity,
     cutoffs: judge.scorer.cutoffs,
-    evidence: evidence
-      .slice(0, TOP_EVIDENCE)
-      .map(({ token, weight }) => ({ token: printable(token), weight })),
+    evidence: strongest.map(({ token, weight }) => ({ token: printable(token), weight })),
   };
 }

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
@@ -76,7 +76,7 @@ test('a release keeps the message for whoever did not get it, and a sweep does n
 
 test('the claim of a release that was killed does not block the next', async () => {
   const { data, ids, recorder } = await holding();
-  writeFileSync(join(data, 'quarantine', 'tmp', `${ids[0]}.release`), String(2 ** 22 + 1));
+  symlinkSync(String(2 ** 22 + 1), join(data, 'quarantine', 'tmp', `${ids[0]}.release`));
   expect((await release(data, ids[0], recorder.address)).code).toBe(0);
 });
 
