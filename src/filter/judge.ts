@@ -10,7 +10,7 @@ import type { Store } from '../store/store.ts';
 import { storedWordlist } from '../store/wordlist.ts';
 import { FOR_EVER } from '../training/forget.ts';
 import { AUTOMATIC } from '../training/label.ts';
-import { OVERLAY_LIMIT, storedTraining } from '../training/model.ts';
+import { modelStamp, OVERLAY_LIMIT, storedTraining } from '../training/model.ts';
 import type { Verdict } from './intake.ts';
 
 export interface JudgeOptions {
@@ -49,7 +49,7 @@ export class Judge {
     this.methods.set(settings.scorer, method);
 
     const { serial, upheaval } = store.state;
-    const stamp = store.tables.modelStamps.get(settings.scorer);
+    const stamp = modelStamp(store, settings.scorer);
     // A scorer that takes no overlay reads the live counts, whose totals it is given when it loads.
     const follows = this.loaded?.scorer.learn ? upheaval : serial;
     const keyAt = (change: number): string => JSON.stringify([settings, stamp?.time, change]);

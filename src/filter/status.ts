@@ -5,6 +5,7 @@ import type { Config } from '../config/schema.ts';
 import type { Counts, Cutoffs } from '../scoring/scorer.ts';
 import { Quarantine } from '../store/quarantine.ts';
 import type { Store } from '../store/store.ts';
+import { modelStamp } from '../training/model.ts';
 import type { Judge } from './judge.ts';
 
 export interface Status {
@@ -36,7 +37,7 @@ export function statusOf(
     scorer: judge.settings.scorer,
     cutoffs: judge.scorer.cutoffs,
     missing: judge.missing,
-    fittedAt: store.tables.modelStamps.get(judge.settings.scorer)?.time,
+    fittedAt: modelStamp(store, judge.settings.scorer)?.time,
     examples: store.state.examples,
     tokens: store.size('wordlist'),
     queued: store.size('queue'),

@@ -25,6 +25,7 @@ export interface State {
 export type StoredEntry = Entry & { serial: number };
 
 export interface ModelStamp {
+  version: number;
   /** The state's serial when the training was read. */
   serial: number;
   /** The scoring settings that it was fitted under, as JSON. */

@@ -7,10 +7,20 @@ import { settingsInForce } from '../store/applied.ts';
 import { storedImports } from '../store/imports.ts';
 import { liveExamples, needsRebuild, rebuildWordlist } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
+import type { ModelStamp } from '../store/tables.ts';
 import { storedWordlist } from '../store/wordlist.ts';
 
 /** The most labels that are laid over a model. Past that, only a fit brings them in. */
 export const OVERLAY_LIMIT = 200;
+
+/** Raise it when any scorer's model changes in layout or meaning: stores then fit theirs anew. */
+export const MODEL_VERSION = 1;
+
+/** The stamp of the scorer's stored model, if it has one that this release can read. */
+export function modelStamp(store: Store, scorer: string): ModelStamp | undefined {
+  const stamp = store.tables.modelStamps.get(scorer);
+  return stamp?.version === MODEL_VERSION ? stamp : undefined;
+}
 
 export function storedTraining(store: Store): Training {
   return {
@@ -24,7 +34,7 @@ export function storedTraining(store: Store): Training {
 /** Whether the training or the settings have changed since the last fit of the scorer in force. */
 export function isFitDue(store: Store, configured: ScoringSettings): boolean {
   const settings = settingsInForce(store, configured);
-  const stamp = store.tables.modelStamps.get(settings.scorer);
+  const stamp = modelStamp(store, settings.scorer);
   return (
     needsRebuild(store) || stamp?.serial !== store.state.serial || stamp.settings !== JSON.stringify(settings)
   );
@@ -43,9 +53,14 @@ export async function fitModel(store: Store, configured: ScoringSettings): Promi
   const { models, modelStamps } = store.tables;
   store.write(() => {
     // Another process may have finished a fit of later training meanwhile.
-    if ((modelStamps.get(settings.scorer)?.serial ?? 0) > serial || store.state.upheaval > serial) return;
+    if ((modelStamp(store, settings.scorer)?.serial ?? 0) > serial || store.state.upheaval > serial) return;
     if (model) models.putSync(settings.scorer, Buffer.from(model.buffer, model.byteOffset, model.byteLength));
-    modelStamps.putSync(settings.scorer, { serial, settings: JSON.stringify(settings), time: Date.now() });
+    modelStamps.putSync(settings.scorer, {
+      version: MODEL_VERSION,
+      serial,
+      settings: JSON.stringify(settings),
+      time: Date.now(),
+    });
   });
 }
 
@@ -55,7 +70,7 @@ export async function fitModel(store: Store, configured: ScoringSettings): Promi
  */
 export async function fitIfOverdue(store: Store, configured: ScoringSettings): Promise<void> {
   const { serial, examples } = store.state;
-  const fitted = store.tables.modelStamps.get(settingsInForce(store, configured).scorer)?.serial ?? -Infinity;
+  const fitted = modelStamp(store, settingsInForce(store, configured).scorer)?.serial ?? -Infinity;
   const isSmall = examples.spam + examples.ham <= OVERLAY_LIMIT && storedImports(store).length === 0;
   if (isSmall || serial - fitted > OVERLAY_LIMIT / 2) await fitModel(store, configured);
 }

@@ -4,7 +4,7 @@ import { beforeAll, expect, test, vi } from 'vitest';
 import { measure } from '../../src/store/soundness.ts';
 import { openStore, storeFile } from '../../src/store/store.ts';
 import { bogogate } from '../support/bogogate.ts';
-import { clear, clearFolder, run, trainedData } from '../support/mail.ts';
+import { clear, clearFolder, fileOf, run, trainedData } from '../support/mail.ts';
 import { proxied } from '../support/proxied.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -63,6 +63,18 @@ test('a store of a newer format is refused, and left as it is', async () => {
   const { code, stderr } = await bogogate(['--data', data, 'rebuild']);
   expect([code, stderr]).toEqual([1, expect.stringMatching(/format 99.*upgrade bogogate/)]);
   expect(store.state.format).toBe(99);
+});
+
+test('a model of another release is not read, and the daemon fits a new one by itself', async () => {
+  const data = copyOfTrained();
+  const { tables } = openStore(data);
+  tables.models.putSync('margin', Buffer.from('another layout'));
+  tables.modelStamps.putSync('margin', { ...tables.modelStamps.get('margin'), version: 0 });
+  expect((await run(data, 'classify', fileOf(clear('spam', 900)))).stdout).toMatch(/^Spam/);
+
+  const { daemon, send } = await proxied({ data });
+  await daemon.logged((line) => line.msg === 'model fitted');
+  expect((await send(clear('spam', 900))).band).toBe('Spam');
 });
 
 test('on a damaged store mail passes as Unsure whatever the actions, until a restore mends it', async () => {
