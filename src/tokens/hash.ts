@@ -1,4 +1,4 @@
-// A token's 64-bit hash, as two independent 32-bit lanes over its UTF-16 code units. Models store
+// A token's 64-bit hash, as two 32-bit lanes over its UTF-16 code units. Models store
 // these hashes, so a change here needs a new tokenizer version.
 
 export interface Hash {
@@ -11,7 +11,7 @@ export function stepLow(low: number, unit: number): number {
 }
 
 export function stepHigh(high: number, unit: number): number {
-  return Math.imul((high ^ (high >>> 15)) + unit, 0x2c1b3c6d);
+  return Math.imul((high + unit) | 0, 0x2c1b3c6d);
 }
 
 export function hashOf(text: string): Hash {

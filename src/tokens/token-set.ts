@@ -20,9 +20,15 @@ export function kind(prefix: string, zone: Zone): Kind {
 
 /** With a prefix, this many code units stay within the 200 bytes that a token may take. */
 const LONGEST = 60;
-/** What a token cannot hold; and the same with whole surrogate pairs, for text that will be cut anywhere. */
-const UNFIT = /[\s\p{Cc}\p{Cs}]/gu;
-const UNFIT_TO_CUT = /[^!-~\xa1-\ud7ff\ue000-\uffff]|\s/g;
+/** Up to this length, a loop copies text faster than a call into Node does. */
+const SHORT = 40;
+const UNDERSCORE = 0x5f;
+
+/** Whether any token can hold this code unit: not white space, a control character or a surrogate. */
+function isFit(unit: number): boolean {
+  if (unit <= 0xa0) return unit > 0x20 && unit < 0x7f;
+  return !/[\s\p{Cs}]/u.test(String.fromCharCode(unit));
+}
 
 export class TokenSet implements Features {
   zone = new Uint8Array(1024);
@@ -58,19 +64,16 @@ export class TokenSet implements Features {
 
   /** Copies text to the sheet, which may move, and tells where it starts. A 0 follows it, to end any word. */
   write(text: string): number {
-    const start = this.reserve(text.length + 1);
-    this.bytes.write(text, 2 * start, 'utf16le');
-    this.sheet[this.used - 1] = 0;
-    return start;
-  }
-
-  private reserve(length: number): number {
     const start = this.used;
-    this.used += length;
+    this.used += text.length + 1;
     if (this.used > this.sheet.length) {
       this.sheet = withRoom(this.sheet, this.used);
       this.bytes = Buffer.from(this.sheet.buffer);
     }
+    const { sheet } = this;
+    if (text.length > SHORT) this.bytes.write(text, 2 * start, 'utf16le');
+    else for (let at = 0; at < text.length; at++) sheet[start + at] = text.charCodeAt(at);
+    sheet[this.used - 1] = 0;
     return start;
   }
 
@@ -86,6 +89,11 @@ export class TokenSet implements Features {
       low = stepLow(low, sheet[at]);
       high = stepHigh(high, sheet[at]);
     }
+    this.addHashed(kind, start, end, low, high);
+  }
+
+  /** The same, for a caller that has worked out the hash on its way. */
+  addHashed(kind: Kind, start: number, end: number, low: number, high: number): void {
     const next = this.index.length;
     if (this.index.add(low, high) < next) return;
     if (next === this.zone.length) {
@@ -103,29 +111,20 @@ export class TokenSet implements Features {
     for (let at = start; at + width <= end; at++) this.addSpan(kind, at, at + width);
   }
 
-  /** Adds the first `length` code units of a token that is here, with its ASCII letters in lower case. */
-  addStem(kind: Kind, index: number, length: number): void {
-    const from = this.spans[3 * index + 1];
-    const count = Math.min(length, this.spans[3 * index + 2] - from);
-    const start = this.reserve(count);
-    const { sheet } = this;
-    for (let at = 0; at < count; at++) {
-      const unit = sheet[from + at];
-      sheet[start + at] = unit >= 0x41 && unit <= 0x5a ? unit + 0x20 : unit;
-    }
-    this.addSpan(kind, start, start + count);
-  }
-
   /** Adds any text as one token, cut to length. */
   add(kind: Kind, text: string): void {
-    const clean = text.slice(0, LONGEST).replace(UNFIT, '_');
-    const start = this.write(clean);
-    this.addSpan(kind, start, start + clean.length);
+    this.addSpan(kind, this.writeFit(text.slice(0, LONGEST)), this.used - 1);
   }
 
   /** Adds every run of `width` code units in any text. */
   addLetterRuns(kind: Kind, text: string, width: number): void {
-    const start = this.write(text.replace(UNFIT_TO_CUT, '_'));
-    this.addRuns(kind, start, start + text.length, width);
+    this.addRuns(kind, this.writeFit(text), this.used - 1, width);
+  }
+
+  private writeFit(text: string): number {
+    const start = this.write(text);
+    const { sheet } = this;
+    for (let at = start; at < this.used - 1; at++) if (!isFit(sheet[at])) sheet[at] = UNDERSCORE;
+    return start;
   }
 }

@@ -1,5 +1,6 @@
 // From an example to its distinct tokens. Pure, linear in the example's size, and it never throws.
 import type { Example, Part } from '../message/example.ts';
+import { undisguise } from './characters.ts';
 import { type SentField, sentFields } from './fields.ts';
 import { type Page, pageOf } from './html.ts';
 import { type Kind, kind, TokenSet } from './token-set.ts';
@@ -28,32 +29,52 @@ const OWN_PREFIX = new Map<string, Kind>([
 const NAME_ONLY = new Set(['date', 'resent-date', 'message-id', 'in-reply-to', 'references']);
 const HOP_ID = /\bid\s+\S+/;
 
+const FIRST_CHARACTERS = 4000;
+const LAST_CHARACTERS = 1500;
+const FILLER = /[\s\u00ad\u034f\u200b-\u200d\u2060]{8,}/g;
+
 const set = new TokenSet();
 
 /** The tokens that the wordlist counts. Valid until the next call of either function. */
 export function tokenize(example: Example): Tokens {
-  addTokens(example);
+  const { pages } = open(example);
+  for (const { text } of pages) addWords(set, TEXT, text);
+  for (const { markup } of pages) addWords(set, MARKUP, markup);
   return set;
 }
 
-/** Those tokens, and then the traits that only a fitted model weighs. Valid for as long. */
+/** Those tokens as `featureOf` spells them, from the ends of a long text, and then traits. Valid for as long. */
 export function featuresOf(example: Example): Features {
-  const { fields, pages } = addTokens(example);
+  const { fields, pages } = open(example);
+  const plain = pages.map(({ text, markup }) => ({ text: undisguise(endsOf(text)), markup: endsOf(markup) }));
+  for (const { text } of plain) addWords(set, TEXT, text.toLowerCase());
+  for (const { markup } of plain) addWords(set, MARKUP, markup.toLowerCase());
   set.tokenCount = set.length;
-  addTraits(set, fields, pages);
+  addTraits(set, fields, plain);
   return set;
 }
 
-function addTokens(example: Example): { fields: SentField[]; pages: Page[] } {
+/** A wordlist token's spelling as a feature: the words of the body, which have no prefix, lose their case. */
+export function featureOf(token: string): string {
+  return token.includes(':') ? token : token.toLowerCase();
+}
+
+function endsOf(text: string): string {
+  if (text.length <= FIRST_CHARACTERS + LAST_CHARACTERS) return text;
+  // Filler must not use up the allowance.
+  const dense = text.replace(FILLER, ' ');
+  return `${dense.slice(0, FIRST_CHARACTERS)} ${dense.slice(FIRST_CHARACTERS).slice(-LAST_CHARACTERS)}`;
+}
+
+/** Starts a new set with the tokens of the header, and gives what there is to read. */
+function open(example: Example): { fields: SentField[]; pages: Page[] } {
   set.clear();
   const fields = sentFields(example.fields);
+  for (const field of fields) addField(field);
+  for (const part of example.parts) addDeclarations(part);
   const pages = example.parts.map(({ type, text }) =>
     type === 'text/html' ? pageOf(text) : { text, markup: '' },
   );
-  for (const field of fields) addField(field);
-  for (const part of example.parts) addDeclarations(part);
-  for (const { text } of pages) addWords(set, TEXT, text);
-  for (const { markup } of pages) addWords(set, MARKUP, markup);
   return { fields, pages };
 }
 
@@ -61,7 +82,10 @@ function addField({ name, written, value }: SentField): void {
   const own = OWN_PREFIX.get(name);
   if (own) addWords(set, own, value);
   else if (name === 'received') addWords(set, RECEIVED, value.replace(HOP_ID, ''));
-  else addWords(set, HEAD, NAME_ONLY.has(name) ? written : `${written} ${value}`);
+  else {
+    addWords(set, HEAD, written);
+    if (!NAME_ONLY.has(name)) addWords(set, HEAD, value);
+  }
 }
 
 function addDeclarations({ type, name, charset, encoding }: Part): void {

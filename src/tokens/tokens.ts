@@ -26,7 +26,7 @@ export interface Tokens {
   text(index: number): string;
 }
 
-/** An example's tokens, followed by its traits. */
+/** An example's tokens, of which there are `tokenCount`, followed by its traits. */
 export interface Features extends Tokens {
   readonly tokenCount: number;
 }

@@ -19,7 +19,6 @@ const ID_HOST = kind('id-host:', Zone.header);
 const DATE_SHAPE = kind('date-shape:', Zone.header);
 const TIME_ZONE = kind('time-zone:', Zone.header);
 const WHOLE_FIELD = kind('field:', Zone.wholeFields);
-const STEM = kind('stem:', Zone.text);
 const OPENING = kind('opening:', Zone.opening);
 const LAYOUT = kind('layout:', Zone.layout);
 const LINK = kind('link:', Zone.links);
@@ -28,10 +27,10 @@ const PATH_SHAPE = kind('path-shape:', Zone.links);
 
 const HEADLINE_CHARACTERS = 120;
 const OPENING_CHARACTERS = 500;
-const LAYOUT_CHARACTERS = 1000;
-const STEM_CHARACTERS = 5;
-const MOST_LINKS = 30;
+const LAYOUT_CHARACTERS = 800;
+const MOST_LINKS = 16;
 
+const TOLD_OTHERWISE = new Set(['received', 'date', 'message-id']);
 const LINKS = /https?:\/\/([\w.:@%-]{1,100})([^\s"'<>]{0,40})/gi;
 
 export function addTraits(set: TokenSet, fields: SentField[], pages: Page[]): void {
@@ -40,9 +39,7 @@ export function addTraits(set: TokenSet, fields: SentField[], pages: Page[]): vo
   addHeadline(set, value('subject'), value('from'), value('to'));
   addOrigin(set, sender, value);
   for (const { name, written, value } of fields)
-    if (name !== 'received') set.add(WHOLE_FIELD, `${written}:${value.slice(0, 60).replace(/\d+/g, '9')}`);
-  for (let index = 0; index < set.tokenCount; index++)
-    if (set.zone[index] === Zone.text) set.addStem(STEM, index, STEM_CHARACTERS);
+    if (!TOLD_OTHERWISE.has(name)) set.add(WHOLE_FIELD, `${written}:${value}`);
   addOpening(set, pages);
   addLinks(set, sender, pages);
 }
@@ -99,7 +96,7 @@ function addOrigin(set: TokenSet, sender: string, value: (name: string) => strin
 
 function addOpening(set: TokenSet, pages: Page[]): void {
   const text = pages.find((page) => /\S/.test(page.text))?.text ?? '';
-  const start = plainStart(text.trimStart(), LAYOUT_CHARACTERS);
+  const start = text.trimStart().slice(0, LAYOUT_CHARACTERS);
   addWords(set, OPENING, start.slice(0, OPENING_CHARACTERS).toLowerCase());
   addShapeRuns(set, LAYOUT, start, 4);
 }

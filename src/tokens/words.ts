@@ -13,6 +13,7 @@ import {
   UNSPACED,
   undisguise,
 } from './characters.ts';
+import { stepHigh, stepLow } from './hash.ts';
 import type { Kind, TokenSet } from './token-set.ts';
 
 const SHORTEST = 3;
@@ -45,15 +46,22 @@ function scan(set: TokenSet, kind: Kind, start: number, end: number, suspect: nu
     let part = partOf(sheet[at]);
     if (part & FIRST) {
       const first = at;
+      let { low, high } = kind;
+      let unit = sheet[at];
       let seen = 0;
       do {
         seen |= part;
-        part = partOf(sheet[++at]);
+        low = stepLow(low, unit);
+        high = stepHigh(high, unit);
+        unit = sheet[++at];
+        part = partOf(unit);
       } while (part & INNER);
       let last = at;
       while (!(PARTS[sheet[last - 1]] & LAST)) last--;
       if (seen & suspect) addSuspect(set, kind, first, last);
-      else if (last - first >= SHORTEST && last - first <= LONGEST) set.addSpan(kind, first, last);
+      else if (last - first < SHORTEST || last - first > LONGEST) continue;
+      else if (last === at) set.addHashed(kind, first, last, low, high);
+      else set.addSpan(kind, first, last);
     } else if (part & NUMERIC) at = addNumber(set, kind, at);
     else if (part & UNSPACED) at = addUnspaced(set, kind, at);
     else if (part & SIGN) set.addSpan(kind, at, ++at);
@@ -83,14 +91,18 @@ function addUnspaced(set: TokenSet, kind: Kind, first: number): number {
   return end;
 }
 
-const BEYOND_FIRST_PLANE = /[\u{10000}-\u{10ffff}\p{Cs}]/gu;
+const BEYOND_FIRST_PLANE = /[\u{10000}-\u{10ffff}]/gu;
 
 function addSuspect(set: TokenSet, kind: Kind, first: number, last: number): void {
   if (last - first > 8 * LONGEST) return;
-  const plain = undisguise(set.read(first, last)).replace(BEYOND_FIRST_PLANE, (sign) => {
-    set.add(kind, sign);
-    return ' ';
-  });
+  const plain = undisguise(set.read(first, last).replace(/\p{Cs}/gu, ' ')).replace(
+    BEYOND_FIRST_PLANE,
+    (sign) => {
+      const start = set.write(sign);
+      set.addSpan(kind, start, start + sign.length);
+      return ' ';
+    },
+  );
   const start = set.write(plain);
   scan(set, kind, start, start + plain.length, 0);
 }

@@ -10,16 +10,19 @@ import { PRIOR_CUTOFFS, priorOf } from './prior.ts';
 import { Solver } from './solver.ts';
 
 const FOLDS = 5;
+/** From this many examples, two thirds of them teach nearly as much as all, and three folds do. */
+const PLENTY = 4000;
 // Each solution starts from the one before, so a few passes do.
 const FOLD_PASSES = 2;
-const FINAL_PASSES = 4;
+const FINAL_PASSES = 3;
 
 /** Each row's margin by weights that were fitted without it. */
 function heldOutMargins({ rows }: Matrix, solver: Solver): Float64Array {
   const byClass = [...rows.keys()].sort((a, b) => rows[a].sign - rows[b].sign);
   const margins = new Float64Array(rows.length);
-  for (let fold = 0; fold < FOLDS; fold++) {
-    const held = byClass.filter((_, place) => place % FOLDS === fold);
+  const folds = rows.length < PLENTY ? FOLDS : 3;
+  for (let fold = 0; fold < folds; fold++) {
+    const held = byClass.filter((_, place) => place % folds === fold);
     for (const [place, margin] of solver.solve(FOLD_PASSES, held).entries()) margins[held[place]] = margin;
   }
   return margins;

@@ -3,6 +3,7 @@
 import { withRoom } from '../../tokens/arrays.ts';
 import { hashOf } from '../../tokens/hash.ts';
 import { TokenCounts } from '../../tokens/token-counts.ts';
+import { featureOf } from '../../tokens/tokenize.ts';
 import { type Features, ZONES } from '../../tokens/tokens.ts';
 import type { Counts, Cutoffs, Imported } from '../scorer.ts';
 import { tokenSpamicity } from '../token-spamicity.ts';
@@ -73,7 +74,7 @@ export function priorOf(imports: Imported[], imported: Counts, examples: Counts)
   const counts = new TokenCounts();
   for (const one of imports) {
     for (const [token, spam, ham] of one.rows()) {
-      const { low, high } = hashOf(token);
+      const { low, high } = hashOf(featureOf(token));
       counts.add(low, high, spam, ham);
     }
   }

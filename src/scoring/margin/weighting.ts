@@ -18,7 +18,7 @@ export function byZone(values: Partial<Record<keyof typeof Zone, number>>): Floa
 const LENGTHS = byZone({
   headline: 0.8,
   header: 0.8,
-  text: 1.05,
+  text: 1,
   markup: 0.25,
   opening: 0.6,
   layout: 0.6,
