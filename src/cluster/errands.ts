@@ -3,7 +3,7 @@
 import { reasonOf } from '../errors.ts';
 import { confirm, readHeld, release } from '../review/held.ts';
 import { Quarantine } from '../store/quarantine.ts';
-import { sharedHeld } from './holdings.ts';
+import { sharedHeld } from './held-outbox.ts';
 import type { Link } from './link.ts';
 import { type Answer, answer, decode, encode, type Question, question } from './records.ts';
 import { ANSWERED_WITHIN, TAKEN_WITHIN } from './remote-held.ts';
@@ -12,7 +12,8 @@ import type { Errand } from './table.ts';
 async function carryOut(link: Link, { action, ids, user }: Question): Promise<Answer> {
   const { table, config, log } = link;
   const quarantine = new Quarantine(config);
-  const messages = sharedHeld(link).filter(({ id }) => ids.includes(id));
+  const files = [...quarantine.messageFiles()].filter(([id]) => ids.includes(id));
+  const messages = sharedHeld(config, files);
   if (messages.length === 0) return { error: 'it is no longer held' };
   if (action === 'read') return { example: readHeld(messages[0]).example };
 

@@ -8,9 +8,10 @@ import type { Delivered } from './stream.ts';
 
 /** Of deflated records, which make a few times as much text. */
 const BATCH_BYTES = 2 ** 23;
-/** How long a record waits for others to share its transaction, when the stream has no more, and when it has. */
+/** How long a record waits for others to share its transaction: usually, and when many more are to come. */
 const SHORT_WAIT = 5;
-const LONG_WAIT = 500;
+const LONG_WAIT = 2000;
+const MANY = 100;
 
 const SUBJECT =
   /^(?:message\.[0-9a-f]{32}|head\.(?:applied|[0-9a-f]{32})|host\.[0-9a-f]{12}|held(?:\.[0-9a-f]{12}){2}|part\..*)$/;
@@ -32,6 +33,7 @@ export class Inbox {
   private others: (() => void)[] = [];
   private bytes = 0;
   private timer: NodeJS.Timeout | undefined;
+  private wait = Infinity;
   private isClosed = false;
 
   constructor(link: Link, fail: (error: unknown) => void) {
@@ -44,7 +46,7 @@ export class Inbox {
     return this.link.progress.read >= this.joinedAt;
   }
 
-  take(record: Delivered, isLast: boolean): void {
+  take(record: Delivered, toCome: number): void {
     if (this.isClosed) return;
     try {
       this.sort(record);
@@ -54,10 +56,14 @@ export class Inbox {
     this.taken = record.place;
     this.bytes += record.bytes.length;
     if (this.messages.length >= BATCH || this.bytes >= BATCH_BYTES) this.flush();
-    else if (isLast || !this.timer) {
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => this.flush(), isLast ? SHORT_WAIT : LONG_WAIT);
-    }
+    else this.flushWithin(toCome < MANY ? SHORT_WAIT : LONG_WAIT);
+  }
+
+  private flushWithin(wait: number): void {
+    if (this.wait <= wait) return;
+    clearTimeout(this.timer);
+    this.wait = wait;
+    this.timer = setTimeout(() => this.flush(), wait);
   }
 
   private sort({ subject, place, time, bytes }: Delivered): void {
@@ -88,7 +94,7 @@ export class Inbox {
   private flush(): void {
     const { link, messages, others } = this;
     clearTimeout(this.timer);
-    this.timer = undefined;
+    this.wait = Infinity;
     this.messages = [];
     this.others = [];
     this.bytes = 0;

@@ -26,8 +26,8 @@ export class Member implements Service {
   private stop = new AbortController();
   private isClosing = false;
   private wait = FIRST_WAIT;
-  /** The faults that were logged since this host was last in touch. */
-  private readonly faults = new Set<string>();
+  /** What was logged since this host was last in touch. */
+  private readonly warnings = new Set<string>();
   private readonly running: Promise<void>;
 
   constructor({ config, store, log }: StoreContext) {
@@ -48,7 +48,9 @@ export class Member implements Service {
       try {
         await this.attend(server);
       } catch (error) {
-        this.complain(printable(`${server.address}: ${explained(error)}`));
+        const fault = printable(`${server.address}: ${explained(error)}`);
+        this.warnOnce(`out of touch with the cluster, and training is kept for later: ${fault}`);
+        this.note(fault);
         const wait = error instanceof Twin ? MINUTE : this.wait;
         this.wait = Math.min(2 * this.wait, LONGEST_WAIT);
         await sleep(wait, undefined, { signal: this.stop.signal }).catch(() => {});
@@ -65,7 +67,7 @@ export class Member implements Service {
       const comparesAll = await link.join();
       await new Session(link).run(stop.signal, () => {
         this.note('');
-        this.faults.clear();
+        this.warnings.clear();
         this.wait = FIRST_WAIT;
         log.info({ server: server.address, host: link.progress.name, comparesAll }, 'joined the cluster');
       });
@@ -74,11 +76,9 @@ export class Member implements Service {
     }
   }
 
-  private complain(fault: string): void {
-    if (!this.faults.has(fault))
-      this.log.warn(`out of touch with the cluster, and training is kept for later: ${fault}`);
-    this.faults.add(fault);
-    this.note(fault);
+  private warnOnce(warning: string): void {
+    if (!this.warnings.has(warning)) this.log.warn(warning);
+    this.warnings.add(warning);
   }
 
   /** Puts the fault, or '' for none, where `status` finds it. */
@@ -92,7 +92,7 @@ export class Member implements Service {
         table.fault = fault;
       });
     } catch (error) {
-      this.log.error(reasonOf(error));
+      this.warnOnce(reasonOf(error));
     }
   }
 

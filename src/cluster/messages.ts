@@ -11,7 +11,7 @@ import { type Entry, labelOf, lastChange, merged, NO_ENTRY } from '../store/entr
 import { type Amendment, amend } from '../store/ledger.ts';
 import { type Arrival, dequeue, enqueue } from '../store/queue.ts';
 import type { Store } from '../store/store.ts';
-import type { MessageRecord } from './records.ts';
+import { type MessageRecord, trimmed } from './records.ts';
 import type { ClusterTable, Progress } from './table.ts';
 
 export type Incoming = MessageRecord & { fingerprint: string; place: number };
@@ -29,7 +29,8 @@ export function recordOf(store: Store, fingerprint: string): MessageRecord {
   const { examples, queue, queueExamples } = store.tables;
   const entry = entryOf(store, fingerprint);
   if (labelOf(entry)) return { entry, example: examples.get(fingerprint) };
-  return { entry, example: queueExamples.get(fingerprint), waiting: queue.get(fingerprint) };
+  const waiting = queue.get(fingerprint);
+  return { entry, example: queueExamples.get(fingerprint), waiting: waiting && trimmed(waiting) };
 }
 
 /** Turns the ledger's changes into debts, whichever command made them. */

@@ -3,19 +3,19 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import * as v from 'valibot';
 import { isWellOrdered, labelOf } from '../store/entry.ts';
+import type { Waiting } from '../store/tables.ts';
 
 /** Several times what the largest example makes. */
 const MOST_BYTES = 2 ** 23;
 /** The last moment that a `Date` can hold. */
 const END_OF_TIME = 8.64e15;
 const MOST_REPEATS = 10_000;
+/** RFC 5321 section 4.5.3.1.3, and Postfix's default `smtpd_recipient_limit`. */
+const PATH_CHARS = 256;
+const MOST_RECIPIENTS = 1000;
 
+/** Cutting mail short can split a character. */
 const text = v.pipe(
-  v.string(),
-  v.check((value) => value.isWellFormed()),
-);
-/** Cutting a subject short can split a character. */
-const shown = v.pipe(
   v.string(),
   v.transform((value) => value.toWellFormed()),
 );
@@ -32,7 +32,7 @@ const example = v.object({
 
 const entry = v.pipe(
   v.object({
-    decisions: v.array(v.object({ source: text, user: text, time, label: v.nullable(label) })),
+    decisions: v.array(v.object({ source: v.string(), user: v.string(), time, label: v.nullable(label) })),
     clearedAt: time,
     storedAt: time,
     repeats: v.optional(
@@ -44,10 +44,10 @@ const entry = v.pipe(
 
 const waiting = v.object({
   time,
-  from: shown,
-  subject: shown,
+  from: text,
+  subject: text,
   spamicity: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
-  envelope: v.object({ from: shown, to: v.array(shown), client: v.optional(shown), helo: v.optional(shown) }),
+  envelope: v.object({ from: text, to: v.array(text), client: v.optional(text), helo: v.optional(text) }),
 });
 
 /** All that a host knows of one message. It has text exactly while it has a label or waits for review. */
@@ -95,10 +95,10 @@ export const question = v.object({
 });
 
 export const answer = v.object({
-  error: v.optional(shown),
+  error: v.optional(text),
   example: v.optional(example),
   delivery: v.optional(
-    v.object({ accepted: v.array(shown), refused: v.array(v.object({ recipient: shown, reply: shown })) }),
+    v.object({ accepted: v.array(text), refused: v.array(v.object({ recipient: text, reply: text })) }),
   ),
 });
 
@@ -109,6 +109,19 @@ export type Question = v.InferOutput<typeof question>;
 export type Answer = v.InferOutput<typeof answer>;
 
 export class BadRecord extends Error {}
+
+/** The sender of a message decides how long its envelope is, and a record must fit in NATS's payload. */
+export function trimmed<Listed extends Waiting>(listed: Listed): Listed {
+  const { from, to, client, helo } = listed.envelope;
+  const cut = (path: string): string => path.slice(0, PATH_CHARS);
+  const envelope = {
+    from: cut(from),
+    to: to.slice(0, MOST_RECIPIENTS).map(cut),
+    client,
+    helo: helo && cut(helo),
+  };
+  return { ...listed, envelope };
+}
 
 export function encode(record: unknown): Buffer {
   return deflateRawSync(JSON.stringify(record), { level: 1 });

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../time.ts';
 import { changedDocuments, collectDocuments } from './documents.ts';
 import { Errands } from './errands.ts';
-import { Holdings } from './holdings.ts';
+import { HeldOutbox } from './held-outbox.ts';
 import { Inbox } from './inbox.ts';
 import { PULSE_EVERY } from './lag.ts';
 import type { Link } from './link.ts';
@@ -20,7 +20,7 @@ export class Session {
   private readonly link: Link;
   private readonly inbox: Inbox;
   private readonly outbox: Outbox;
-  private readonly holdings: Holdings;
+  private readonly heldOutbox: HeldOutbox;
   private readonly errands: Errands;
   private failure: unknown;
   private documentsSeenAt = 0;
@@ -31,7 +31,7 @@ export class Session {
     this.link = link;
     this.inbox = new Inbox(link, this.fail);
     this.outbox = new Outbox(link);
-    this.holdings = new Holdings(link);
+    this.heldOutbox = new HeldOutbox(link);
     this.errands = new Errands(link);
   }
 
@@ -43,7 +43,7 @@ export class Session {
   async run(stop: AbortSignal, onHeard: () => void): Promise<void> {
     const { link, inbox } = this;
     const { read } = link.progress;
-    link.stream.follow(read, (record, isLast) => inbox.take(record, isLast)).catch(this.fail);
+    link.stream.follow(read, (record, toCome) => inbox.take(record, toCome)).catch(this.fail);
     try {
       while (link.progress.read === read && !stop.aborted) await this.rest();
       if (!stop.aborted) onHeard();
@@ -72,7 +72,7 @@ export class Session {
 
   /** Gives whether it sent anything, in which case more may be waiting. */
   private async step(): Promise<boolean> {
-    const { link, outbox, holdings } = this;
+    const { link, outbox, heldOutbox } = this;
     if (this.failure) throw this.failure;
     this.errands.takeUp(Date.now());
     outbox.collect();
@@ -80,14 +80,14 @@ export class Session {
 
     // Nothing is sent before the stream has been read, so that forgotten text does not return to it.
     if (this.inbox.hasCaughtUp) {
+      heldOutbox.collect();
       // These compare the store with the stream, and so wait until what was sent has come back.
       if (link.unread === 0) {
         outbox.collectQueue();
-        holdings.collect();
         await receiveDocuments(link);
         if (await sendDocument(link)) return true;
       }
-      if ((await outbox.send()) || (await holdings.send())) return true;
+      if ((await outbox.send()) || (await heldOutbox.send())) return true;
     }
 
     const { time, wasInStep } = link.lastPulse;

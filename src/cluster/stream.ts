@@ -136,7 +136,7 @@ export class SharedStream {
   }
 
   /** Hands over every record after `place`, in order. It ends only by rejecting. */
-  async follow(place: number, take: (record: Delivered, isLast: boolean) => void): Promise<never> {
+  async follow(place: number, take: (record: Delivered, toCome: number) => void): Promise<never> {
     const start = { opt_start_seq: place + 1, inactive_threshold: MINUTE };
     const consumer = await this.client.consumers.get(this.name, start);
     const records = await consumer.consume({
@@ -145,7 +145,7 @@ export class SharedStream {
       callback: ({ subject, data, info }) => {
         const time = info.timestampNanos / 1e6;
         const record = { subject: subject.slice(this.prefix.length), place: info.streamSequence, time };
-        take({ ...record, bytes: data }, info.pending === 0);
+        take({ ...record, bytes: data }, info.pending);
       },
     });
     for await (const { type } of records.status()) {
@@ -170,7 +170,10 @@ export class SharedStream {
       queue: host,
       callback: (error, message) => {
         if (error) return;
-        void reply(message.data).then((bytes) => this.connection.isClosed() || message.respond(bytes));
+        // Where the answer cannot be sent, the asker says that none came.
+        reply(message.data)
+          .then((bytes) => message.respond(bytes))
+          .catch(() => {});
       },
     });
   }

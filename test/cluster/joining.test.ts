@@ -41,7 +41,7 @@ describeWith(['nats-server'], 'hosts on one NATS server', () => {
     await b.stop();
     await inStep(a, await b.start(), await site.start('c'));
     expect((await b.daemon.logged(({ msg }) => msg === 'joined the cluster')).comparesAll).toBe(false);
-    expect(await end()).toBeLessThan(before + 40);
+    expect(await end()).toBeLessThan(before + 300);
   });
 
   test('an import longer than a NATS message, its removal and applied settings reach a host', async () => {
@@ -157,6 +157,15 @@ describeWith(['nats-server'], 'hosts on one NATS server', () => {
     c.label(series('ham', 2), 'ham');
     await inStep(await a.start(), b, c);
     await eventually(() => expect(a.lags().map(({ host }) => host)).toEqual(['a', 'b', 'c']));
+  });
+
+  test('two daemons that take themselves for one host say so', async () => {
+    const site = siteOn(nats);
+    const first = await site.start('a');
+    await inStep(first);
+    const twin = await site.start('a', { data: first.data });
+    const complaints = () => [...first.daemon.log, ...twin.daemon.log].map(({ msg }) => msg).join();
+    await eventually(() => expect(complaints()).toMatch(/another daemon/));
   });
 
   test('records that are not valid are logged and left out, and those after them are applied', async () => {

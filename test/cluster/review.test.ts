@@ -1,10 +1,13 @@
 // One host reviews what the others queue and hold.
+import { randomBytes } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
 import { remoteHeld } from '../../src/cluster/remote-held.ts';
+import { enqueue } from '../../src/store/queue.ts';
 import { bogogate } from '../support/bogogate.ts';
 import { clear, mail } from '../support/mail.ts';
 import { describeWith } from '../support/needs.ts';
-import { eventually, inStep, siteOn, startNats } from './site.ts';
+import { freePort } from '../support/scratch.ts';
+import { eventually, inStep, readingOf, siteOn, startNats } from './site.ts';
 
 const unsure = (subject) => mail({ subject, body: `The text of ${subject}.` });
 const heldSubjects = (host) => remoteHeld(host.store).map(({ subject }) => subject);
@@ -57,10 +60,31 @@ describeWith(['nats-server'], 'reviewing across hosts', () => {
     expect(none.queued()).toEqual([]);
   });
 
-  async function holding(count, hop) {
+  test('an unsure with a huge envelope and half a character is shared, and holds nothing up', async () => {
+    const site = siteOn(nats);
+    const [a, b] = await Promise.all([site.start('a'), site.start('b')]);
+    const to = Array.from({ length: 1500 }, () => `bob+${randomBytes(900).toString('hex')}@example.test`);
+    const waiting = {
+      time: Date.now(),
+      from: '',
+      subject: 'huge',
+      spamicity: 0.5,
+      envelope: { from: '', to },
+    };
+    const example = { fields: [['Subject', 'half \ud83d']], parts: [] };
+    const bounds = { max_count: 10, max_age_days: 1 };
+    enqueue(a.store, [{ fingerprint: 'a'.repeat(32), example, waiting }], bounds, Date.now());
+    await eventually(() => expect(b.queued()).toEqual(['huge']));
+    await inStep(a, b);
+  });
+
+  async function holding(count, { hop, reviewer } = {}) {
     const site = siteOn(nats);
     const config = { actions: { spam: 'quarantine' }, queue: { exclude_recipients: ['hr@example.test'] } };
-    const [a, b] = await Promise.all([site.start('a', { config, hop }), site.start('b')]);
+    const [a, b] = await Promise.all([
+      site.start('a', { config, hop }),
+      site.start('b', { config: reviewer }),
+    ]);
     const messages = Array.from({ length: count }, (_, n) => clear('spam', n));
     a.label(messages, 'spam');
     await a.send(messages[0], { to: ['hr@example.test'] });
@@ -97,10 +121,34 @@ describeWith(['nats-server'], 'reviewing across hosts', () => {
     await eventually(async () => expect(Object.keys(await site.text()).join()).not.toContain('.held.'));
   });
 
+  test("the page labels another host's unsure, undoes that, and releases its held mail", async () => {
+    const listen = `127.0.0.1:${await freePort()}`;
+    const { a, b, ids } = await holding(1, { reviewer: { web: { listen } } });
+    const token = (await b.run('link', '--token')).stdout.trim();
+    async function page(path, body) {
+      const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+      const request = { headers, method: body ? 'POST' : 'GET', body: JSON.stringify(body) };
+      return (await fetch(`http://${listen}/api/${path}`, request)).json();
+    }
+
+    await a.send(unsure('one'));
+    await eventually(async () => expect(await page('queue')).toMatchObject({ total: 1 }));
+    const labelled = { ids: [readingOf(unsure('one')).fingerprint] };
+    await page('queue/label', { ...labelled, label: 'ham' });
+    await eventually(() => expect([a.labelOf(unsure('one')), a.queued()]).toEqual(['ham', []]));
+    await page('training/undo', labelled);
+    await eventually(() => expect([a.labelOf(unsure('one')), a.queued()]).toEqual([undefined, ['one']]));
+
+    expect(await page('held')).toMatchObject({ messages: [{ id: ids[0], host: 'a' }] });
+    expect(JSON.stringify(await page(`held/${ids[0]}`))).toContain('Number');
+    expect(await page(`held/${ids[0]}/release`, {})).toMatchObject({ refused: [] });
+    expect(a.hop.messages.at(-1).data.toString()).toMatch(/^X-Bogosity: Ham.*Number 0/s);
+  });
+
   test('a release that is refused for a recipient, or whose holder is down, says so and loses nothing', async () => {
     const answer = (line) => (line.includes('bob@') && refuses ? '450 4.2.0 Later' : undefined);
     let refuses = false;
-    const { a, b, ids } = await holding(1, { answer });
+    const { a, b, ids } = await holding(1, { hop: { answer } });
     const release = () => bogogate(['--data', b.data, 'quarantine', 'release', ids[0]]);
     refuses = true;
     expect(await release()).toMatchObject({

@@ -116,7 +116,11 @@ describeWith(['nats-server'], 'three hosts on three NATS servers', () => {
     expect(JSON.stringify(await streamText(nats.url))).not.toContain('xylophagous');
   });
 
-  test('after all that, the hosts give the same verdicts, and list each other as in step', async () => {
+  test('after all that, the hosts export the same counts, give the same verdicts, and list each other as in step', async () => {
+    const exports = await Promise.all(hosts.map(async (host) => (await host.run('export')).stdout));
+    expect(exports[0]).toContain('lottery');
+    expect(new Set(exports).size).toBe(1);
+
     const { scoring } = checkSettings({}, 'the defaults');
     await eventually(() => expect(hosts.filter((host) => isFitDue(host.store, scoring))).toEqual([]));
     const unseen = [

@@ -1,27 +1,30 @@
 // Tells the other hosts what this one holds in quarantine: the listing of each message, and none of its text.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
 import { isKeptOut } from '../filter/decide.ts';
 import { type Held, type HeldRecord, Quarantine } from '../store/quarantine.ts';
 import { MINUTE, SECOND } from '../time.ts';
 import type { Link } from './link.ts';
 import { RECORDS_AT_ONCE } from './outbox.ts';
-import { encode } from './records.ts';
+import { encode, trimmed } from './records.ts';
 
 /** After a look comes a rest this many times as long, so that a large quarantine takes a small share of a core. */
 const REST = 20;
 
-/** The held mail that other hosts may know of. */
-export function sharedHeld({ config }: Pick<Link, 'config'>): Held[] {
+/** Of these message files, those that other hosts may know of. */
+export function sharedHeld(config: Config, files: [id: string, file: string][]): Held[] {
+  const quarantine = new Quarantine(config);
   const isShared = ({ envelope }: Held): boolean =>
     !envelope.to.some((to) => isKeptOut(to, config.queue.exclude_recipients));
-  return new Quarantine(config).list().filter(isShared);
+  return files.flatMap(([id, file]) => quarantine.read(id, file) ?? []).filter(isShared);
 }
 
-export class Holdings {
+export class HeldOutbox {
   private readonly link: Link;
   private unsent: [key: string, record: HeldRecord | null][] = [];
+  private told: Map<string, number> | undefined;
   private seen = '';
   private notBefore = 0;
 
@@ -40,19 +43,37 @@ export class Holdings {
     return before !== times.join();
   }
 
-  private compare(): void {
+  /** By id, how many recipients each message has in the stream. */
+  private toldBefore(): Map<string, number> {
     const { table, host } = this.link;
-    const told = new Map(table.held.entries().filter(([key]) => key.startsWith(host)));
-    for (const { id, file: _, ...record } of sharedHeld(this.link)) {
-      const key = `${host}.${id}`;
-      // All that can change is that a release reaches some of its recipients.
-      if (told.get(key)?.envelope.to.length !== record.envelope.to.length) this.unsent.push([key, record]);
-      told.delete(key);
-    }
-    for (const key of told.keys()) this.unsent.push([key, null]);
+    const own = table.held.entries().filter(([key]) => key.startsWith(host));
+    return new Map(own.map(([key, { envelope }]) => [key.split('.')[1], envelope.to.length]));
   }
 
-  /** Only for a host that has read all that it sent. */
+  private compare(): void {
+    const { config, host } = this.link;
+    const isFirst = !this.told;
+    const told = this.told ?? this.toldBefore();
+    const files = [...new Quarantine(config).messageFiles()];
+    // All that can change is that a release reaches some of several recipients, so the rest are read once.
+    const isSettled = (id: string): boolean => !isFirst && told.get(id) === 1;
+    const unsettled = files.filter(([id]) => !isSettled(id));
+    const gone = new Set(told.keys());
+    for (const [id] of files) if (isSettled(id)) gone.delete(id);
+    for (const { id, file: _, ...record } of sharedHeld(config, unsettled).map(trimmed)) {
+      const recipients = record.envelope.to.length;
+      if (told.get(id) !== recipients) this.unsent.push([`${host}.${id}`, record]);
+      told.set(id, recipients);
+      gone.delete(id);
+    }
+    for (const id of gone) {
+      this.unsent.push([`${host}.${id}`, null]);
+      told.delete(id);
+    }
+    this.told = told;
+  }
+
+  /** Only for a host that has caught up. */
   collect(): void {
     const started = performance.now();
     if (this.unsent.length > 0 || started < this.notBefore) return;
