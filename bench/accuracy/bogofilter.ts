@@ -13,7 +13,7 @@ export interface Filed {
   label: Label;
 }
 
-/** Its defaults, and the three tunings (`-m min_dev,s`) that do best on public mail. */
+/** Its defaults, and three tunings (`-m min_dev,s`). */
 export const TUNINGS = [[], ['-m', '0.44,0.1'], ['-m', '0.3,1'], ['-m', '0.2,1']];
 
 const BANDS = { cutoffs: { ham: 0.45, spam: 0.99 }, missing: undefined };

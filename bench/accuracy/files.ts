@@ -3,6 +3,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { CorpusFile } from '../../scripts/corpus.ts';
 import { corpusOf, type Sample } from '../../src/lab/corpus.ts';
 import type { Label } from '../../src/message/example.ts';
 import { readMessage } from '../../src/message/reader.ts';
@@ -19,7 +20,7 @@ export class MessageFiles {
     return { ...readMessage(bytes), name, label };
   }
 
-  corpus(files: { path: string; label: Label }[]): Sample[] {
+  corpus(files: CorpusFile[]): Sample[] {
     return corpusOf(files.map(({ path, label }) => this.add(withoutVerdicts(readFileSync(path)), label)));
   }
 

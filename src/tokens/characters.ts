@@ -24,8 +24,7 @@ const LETTER = FIRST | INNER | LAST;
 const FOREIGN = 'аеорсухіјѕԁһԛԝӏкпгАВЕКМНОРСТХУІЈЅԚԜοναικρτυχεΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսոɑɡı';
 const LATIN = 'aeopcyxijsdhqwlknrABEKMHOPCTXYIJSQWovaikptuxeABEZHIKMNOPTYXounagi';
 const LOOK_ALIKE = new RegExp(`[${FOREIGN}]`, 'g');
-const ONLY_LOOK_ALIKES = new RegExp(`^[ -~${FOREIGN}]*$`);
-const MIXED_SCRIPTS = new RegExp(`[a-zA-Z][${FOREIGN}]|[${FOREIGN}][a-zA-Z]`);
+const ONLY_LOOK_ALIKES = new RegExp(`^[\\p{sc=Latin}${FOREIGN}]*$`, 'u');
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const WITHOUT_SPACES = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}]/u;
 
@@ -71,5 +70,5 @@ function inLatin(word: string): string {
 export function undisguise(text: string): string {
   if (!/[^\t-~]/.test(text)) return text;
   const plain = text.replace(INVISIBLE, '').normalize('NFKC');
-  return MIXED_SCRIPTS.test(plain) ? plain.replace(/\S+/g, inLatin) : plain;
+  return plain.search(LOOK_ALIKE) < 0 ? plain : plain.replace(/[\p{L}\p{M}]+/gu, inLatin);
 }

@@ -17,7 +17,9 @@ const HIDES = 4;
 /** A style on it hides nothing: it has no content, or all of it, which would leave nothing to read. */
 const CANNOT_HIDE = 8;
 
+const BANG = 0x21;
 const SLASH = 0x2f;
+const QUESTION_MARK = 0x3f;
 
 /** A tag's name as a number, whatever its case, so that no string is made for each tag. */
 function extended(name: number, unit: number): number {
@@ -40,8 +42,19 @@ for (const [role, names] of [
   }
 }
 
-// A font size of 0 is left out: layouts set it on a box, and another size on the text inside.
-const HIDING = /display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0(?![.\d])|\shidden(?=[=>])/gi;
+// Each starts at its colon, which is far quicker to search for than its property.
+const HIDING = new RegExp(
+  [
+    /:(?<=display ?:)\s*none/,
+    /:(?<=visibility ?:)\s*hidden/,
+    /:(?<=opacity ?:)\s*0(?![.\d])/,
+    /:(?<=font-size ?:)\s*(?<tiny>0(?![.\d])|[12]p[xt])/,
+    /hidden(?<=\shidden)(?=[=>])/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gi',
+);
 
 function isLetter(unit: number): boolean {
   return (unit | 0x20) >= 0x61 && (unit | 0x20) <= 0x7a;
@@ -56,48 +69,61 @@ function after(html: string, mark: string, from: number): number {
   return at < 0 ? html.length + 1 : at + mark.length;
 }
 
-function nextHiding(html: string, from: number): number {
+/** The next style that hides text: where it stands, and whether it only makes the font too small to read. */
+function nextHiding(html: string, from: number): { at: number; isTiny: boolean } {
   HIDING.lastIndex = from;
-  return HIDING.exec(html)?.index ?? html.length;
+  const found = HIDING.exec(html);
+  return { at: found?.index ?? html.length, isTiny: found?.groups?.tiny !== undefined };
 }
 
 export function pageOf(html: string): Page {
   let text = '';
   let markup = '';
-  /** Where the text that is not yet taken starts, and where the next style that hides stands. */
+  /** Where the text that is not yet taken starts. */
   let taken = 0;
-  let hiding = -1;
-  /** The tag whose content is not shown, and how many of its name are open. */
+  let hiding = { at: -1, isTiny: false };
+  /** The tag whose content is not shown, how many of its name are open, and how much text came before it. */
   let hider = 0;
   let depth = 0;
+  let shown = 0;
+  const hidden: [start: number, end: number][] = [];
   for (let start = html.indexOf('<'); start >= 0; start = html.indexOf('<', Math.max(taken, start + 1))) {
     const second = html.charCodeAt(start + 1);
     const closes = second === SLASH;
-    if (!closes && !isLetter(second) && second !== 0x21 && second !== 0x3f) continue;
-    if (depth === 0 && start > taken) text += html.slice(taken, start);
-    taken =
-      second === 0x21 && html.startsWith('<!--', start)
-        ? after(html, '-->', start + 2)
-        : after(html, '>', start);
+    if (!closes && !isLetter(second) && second !== BANG && second !== QUESTION_MARK) continue;
+    if (start > taken) text += html.slice(taken, start);
+    const isComment = second === BANG && html.startsWith('<!--', start);
+    taken = after(html, isComment ? '-->' : '>', start + 1);
 
     const end = taken - 1;
     let name = 0;
     let at = start + (closes ? 2 : 1);
     for (; at < end && !endsName(html.charCodeAt(at)); at++) name = extended(name, html.charCodeAt(at));
-    if (depth > 0) {
-      if (name === hider) depth += closes ? -1 : 1;
-      continue;
-    }
     const role = ROLES.get(name) ?? 0;
     if (role & BREAKS) text += ' ';
-    if (!isLetter(second)) continue;
-    if (role & TELLS) markup += html.slice(at, taken);
-    if (hiding < start) hiding = nextHiding(html, start);
-    if (role & HIDES || (hiding < end && !(role & CANNOT_HIDE))) {
-      hider = name;
-      depth = 1;
+    if (role & TELLS && !closes) markup += html.slice(at, taken);
+
+    // Only what is closed counts as hidden: an open tag ends where a browser decides, and may hide next to nothing.
+    if (depth > 0) {
+      if (name === hider) depth += closes ? -1 : 1;
+      if (depth === 0) hidden.push([shown, text.length]);
+    } else if (isLetter(second)) {
+      if (hiding.at < start) hiding = nextHiding(html, start);
+      const isStyled = hiding.at < end && !(role & CANNOT_HIDE);
+      // Layouts give a box a font size of 0, and the tags inside it their own.
+      if (isStyled && hiding.isTiny) taken = after(html, '<', taken) - 1;
+      else if (isStyled || role & HIDES) [hider, depth, shown] = [name, 1, text.length];
     }
   }
-  // What was never closed may well be shown.
-  return { text: decodeHTML(text + html.slice(taken)), markup };
+  return { text: decodeHTML(without(text + html.slice(taken), hidden)), markup };
+}
+
+function without(text: string, spans: [start: number, end: number][]): string {
+  let kept = '';
+  let from = 0;
+  for (const [start, end] of spans) {
+    kept += text.slice(from, start);
+    from = end;
+  }
+  return kept + text.slice(from);
 }

@@ -31,7 +31,7 @@ const HOP_ID = /\bid\s+\S+/;
 
 const FIRST_CHARACTERS = 4000;
 const LAST_CHARACTERS = 1500;
-const FILLER = /[\s\u00ad\u034f\u200b-\u200d\u2060]{8,}/g;
+const FILLER = /[\u034f\s\u00ad\u200b-\u200d\u2060]{8,}/g;
 
 const set = new TokenSet();
 
