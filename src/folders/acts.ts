@@ -33,7 +33,7 @@ export function isStray(role: Role, { verdict }: Sighting): boolean {
 function couldBeDelivered({ role, receives }: Scene, sighting: Sighting): boolean {
   const { verdict, accused } = sighting;
   if (isStray(role, sighting)) return receives;
-  if (role === 'junk') return verdict ? verdict === 'Spam' : accused;
+  if (role === 'junk') return verdict === 'Spam' || accused;
   if (role === 'quarantine') return verdict !== 'Ham';
   return role === 'inbox';
 }
@@ -60,7 +60,10 @@ function arrival(scene: Scene, sighting: Sighting, trace: Trace): Act | undefine
   const latest = isDated ? Math.min(sighting.time, trace.leftAt) : sighting.time;
   const time = Math.max(latest, (trace.act?.time ?? 0) + 1);
   const lastSeen = Math.max(scene.lookedAt, ...trace.places.map(({ at }) => at));
-  return { label, since: isDated ? time : lastSeen, time };
+  // Other mail changes that folder too, so after new flags the two times date the move only if they agree.
+  const hasNewFlags = sighting.seen !== trace.seen || (sighting.marked && !trace.marked);
+  const isExact = isDated && (!hasNewFlags || Math.abs(sighting.time - trace.leftAt) < CLOCK_STEP);
+  return { label, since: isExact ? time : lastSeen, time };
 }
 
 /** A flag is weaker than a move: it is dated so that it undoes no other kind of label, and no forgetting. */

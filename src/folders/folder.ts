@@ -30,6 +30,8 @@ export interface Sighting {
   key: string;
   /** The same wherever this delivery is moved. Another delivery of the same message has another. */
   id: string;
+  /** Where it is known without `read`. */
+  fingerprint?: string;
   verdict: Band | undefined;
   /** Whether another filter called it spam. */
   accused: boolean;

@@ -64,7 +64,7 @@ export class Learner {
   }
 
   private visit<F extends Folder>(folder: F, now: number, quietUntil = 0): Visit & { folder: F } {
-    const id = shortHash(folder.source);
+    const id = shortHash(`${folder.owner}\n${folder.source}`);
     const record = this.memory.record(id) ?? {
       owner: shortHash(folder.owner),
       stamp: '',

@@ -7,6 +7,7 @@ import { type Act, actOf, isStray, type Scene, withAct } from './acts.ts';
 import { type Folder, type Listing, labelOfRole, type Sighting } from './folder.ts';
 import { type FolderRecord, Memory } from './memory.ts';
 import { arrived, type Leaving, left, NO_TRACE, type Trace } from './trace.ts';
+import { traceFromTraining } from './trained.ts';
 
 /** How many messages are held in memory, and written in one transaction. */
 const SIGHTINGS_AT_ONCE = 500;
@@ -150,7 +151,9 @@ export class Look {
     const acts = new Map<Sighting, Act>();
     const amendments: Amendment[] = [];
     for (const sighting of sightings) {
-      const act = actOf(scene, sighting, this.traceOf(visit, sighting.id));
+      const seen = this.traceOf(visit, sighting.id);
+      const trace = seen === NO_TRACE ? traceFromTraining(store, this.visits, folder, sighting) : seen;
+      const act = actOf(scene, sighting, trace);
       if (!act) continue;
       const reading = await sighting.read();
       acts.set(sighting, act);
@@ -186,6 +189,7 @@ export class Look {
   ): void {
     const place = { folder: folderId, key: sighting.key, label: labelOfRole(folder.role), at: this.now };
     const trace = arrived(this.memory.trace(record.owner, sighting.id), place);
+    trace.seen = sighting.seen;
     trace.marked ||= sighting.marked;
     if (act) trace.act = { label: act.label, time: act.time };
     this.memory.setTrace(record.owner, sighting.id, trace);

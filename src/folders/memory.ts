@@ -2,7 +2,7 @@
 // message. Losing it costs one reading of the folders, and changes no label. A change here is a change to
 // the store's format.
 //
-//   ['folder', FOLDER]     a FolderRecord; FOLDER is a hash of the source
+//   ['folder', FOLDER]     a FolderRecord; FOLDER is a hash of the owner and the source
 //   ['keys', FOLDER, KEY]  the ids of the deliveries that lie under a key
 //   ['trace', OWNER, ID]   a Trace; OWNER is a hash of the owner
 //   ['left', OWNER, ID]    when that delivery left its last folder, so that its trace can be dropped

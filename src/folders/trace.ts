@@ -17,13 +17,15 @@ export interface Trace {
   leftAt: number;
   /** Whether the folder told that time, or else it is that of our look. */
   isLeavingDated: boolean;
+  /** Whether it had been read when it was last opened. */
+  seen: boolean;
   /** Whether it was ever seen answered or flagged. */
   marked: boolean;
   /** The last thing that a person was seen to do with it. */
   act?: { label: Label; time: number };
 }
 
-export const NO_TRACE: Trace = { places: [], leftAt: 0, isLeavingDated: false, marked: false };
+export const NO_TRACE: Trace = { places: [], leftAt: 0, isLeavingDated: false, seen: false, marked: false };
 
 export type Leaving = Pick<Place, 'folder' | 'key'> & Pick<Trace, 'leftAt' | 'isLeavingDated'>;
 

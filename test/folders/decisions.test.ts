@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -7,7 +7,8 @@ import { CLOCK_STEP } from '../../src/folders/folder.ts';
 import { Memory, REMEMBERED_FOR } from '../../src/folders/memory.ts';
 import { expire } from '../../src/training/expiry.ts';
 import { forget } from '../../src/training/forget.ts';
-import { decisionsIn, delivery, later, mail, newSite } from './site.ts';
+import { listPiles, trainPiles } from '../../src/training/mailboxes.ts';
+import { decisionsIn, delivery, later, mail, makeMaildir, newSite } from './site.ts';
 
 describe('mail that is found lying in a folder', () => {
   test.each([
@@ -46,11 +47,14 @@ describe('mail that is found lying in a folder', () => {
     expect(await site.pass()).toEqual({ moved: 'spam' });
   });
 
-  test('is no label where an earlier filter filed it', async () => {
+  test('is no label where another filter filed it', async () => {
     const site = newSite();
     site.put('ann/.Junk', delivery('filed', undefined, 'X-Spam-Flag: YES\n'));
-    site.put('ann/.Junk', delivery('claims so', 'Ham', 'X-Spam-Flag: YES\n'));
-    expect(await site.pass()).toEqual({ 'claims so': 'spam' });
+    site.put('ann/.Junk', delivery('filed against our verdict', 'Ham', 'X-Spam-Flag: YES\n'));
+    const file = site.put('ann', delivery('moved', 'Ham', 'X-Spam-Flag: YES\n'));
+    expect(await site.pass()).toEqual({});
+    site.move(file, 'ann/.Junk');
+    expect(await site.pass()).toEqual({ moved: 'spam' });
   });
 
   test('is not collected if its owner wrote it', async () => {
@@ -267,6 +271,18 @@ describe('among decisions', () => {
     expect(await site.pass()).toEqual({ m: 'ham' });
   });
 
+  test('a move before review stays behind it, though new mail came before it was read', async () => {
+    const site = newSite();
+    const file = site.put('ann', delivery('m', 'Unsure'));
+    await site.pass();
+    const moved = site.move(file, 'ann/.Junk');
+    await site.review('m', 'ham');
+    site.put('ann', delivery('new', 'Ham'));
+    await sleep(CLOCK_STEP + 50);
+    site.flag(moved, 'S');
+    expect(await site.pass()).toEqual({ m: 'ham' });
+  });
+
   test('a move after review wins, and a flag does not', async () => {
     const site = newSite();
     const moved = site.put('ann', delivery('moved', 'Unsure'));
@@ -278,6 +294,58 @@ describe('among decisions', () => {
     site.flag(flagged, 'F');
     expect(await site.pass()).toEqual({ moved: 'spam', flagged: 'spam' });
   });
+});
+
+describe('after plain training on the folders', () => {
+  async function train(site, label, path) {
+    await later();
+    const run = { user: 'root', onProblem: expect.fail, onProgress() {} };
+    await trainPiles(site.store, listPiles({ [label]: [path] }, expect.fail), run);
+    await later();
+  }
+
+  test.each([
+    [undefined, 'ann/.Junk', 'spam', 'ann', 'ham'],
+    ['Spam', 'ann/.Junk', 'spam', 'ann/.Archive', 'ham'],
+    ['Ham', 'ann', 'ham', 'ann/.Junk', 'spam'],
+    ['Spam', 'ann/.Archive', 'ham', 'ann/.Junk', 'spam'],
+  ])(
+    'the first pass finds that %s mail in %s, trained as %s, went to %s',
+    async (verdict, from, given, to, label) => {
+      const site = newSite();
+      const file = site.put(from, delivery('m', verdict), 'S');
+      await train(site, given, site.folder(from));
+      site.move(file, to);
+      expect(await site.pass()).toEqual({ m: label });
+    },
+  );
+
+  test('reading, and another delivery, undo nothing', async () => {
+    const site = newSite();
+    const overruled = site.put('ann/.Junk', delivery('overruled', 'Ham'));
+    await train(site, 'ham', overruled);
+    site.flag(overruled, 'S');
+    const deleted = site.put('ann/.Junk', delivery('sent again', 'Ham'));
+    await train(site, 'spam', deleted);
+    rmSync(deleted);
+    site.put('ann', delivery('sent again', 'Ham'), 'S');
+    expect(await site.pass()).toEqual({ overruled: 'ham', 'sent again': 'spam' });
+  });
+});
+
+test.each([
+  ['inbox', 'inbox/.Junk'],
+  ['post', 'Junk'],
+  ['post', 'unwanted'],
+])('a move back is followed between Maildirs named %s and %s', async (ham, spam) => {
+  const site = newSite({ spam: [spam], ham: [ham] });
+  const [inInbox, inJunk] = [ham, spam].map((name) =>
+    join(makeMaildir(join(site.homes, name)), 'cur/1.m:2,S'),
+  );
+  writeFileSync(inJunk, delivery('m', 'Ham'));
+  expect(await site.pass()).toEqual({ m: 'spam' });
+  renameSync(inJunk, inInbox);
+  expect(await site.pass()).toEqual({ m: 'ham' });
 });
 
 describe.each([

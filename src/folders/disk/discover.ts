@@ -6,7 +6,7 @@ import { pathInConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import { UserError } from '../../errors.ts';
 import type { Label } from '../../message/example.ts';
-import type { Folder, OnFolderProblem } from '../folder.ts';
+import { type Folder, labelOfRole, type OnFolderProblem } from '../folder.ts';
 import { bestRole } from '../roles.ts';
 import type { Contents } from './contents.ts';
 import { fileContents } from './files.ts';
@@ -71,6 +71,18 @@ function folderAt(path: string, hits: Hit[], onProblem: OnFolderProblem): DiskFo
   return { ...contentsAt(path, user, onProblem), path, source: `folder:${path}`, user, owner: user, role };
 }
 
+/** Names need not tell whose a folder is. An owner without a spam folder shares the one that lies beside theirs. */
+function withSharedOwners(folders: DiskFolder[]): DiskFolder[] {
+  const spam = folders.filter(({ role }) => labelOfRole(role) === 'spam');
+  const ownerIn = new Map(spam.map(({ path, owner }) => [dirname(path), owner]));
+  const owners = new Map(spam.map(({ owner }) => [owner, owner]));
+  for (const { path, owner } of folders) {
+    const beside = ownerIn.get(dirname(path));
+    if (beside && !owners.has(owner)) owners.set(owner, beside);
+  }
+  return folders.map((folder) => ({ ...folder, owner: owners.get(folder.owner) ?? folder.owner }));
+}
+
 export function discover(
   globs: Globs,
   onProblem: OnFolderProblem,
@@ -100,7 +112,7 @@ export function discover(
         });
     }
   }
-  return [...hits].flatMap(([path, own]) => {
+  const folders = [...hits].flatMap(([path, own]) => {
     try {
       return folderAt(path, own, onProblem) ?? [];
     } catch (error) {
@@ -108,4 +120,5 @@ export function discover(
       return [];
     }
   });
+  return withSharedOwners(folders);
 }

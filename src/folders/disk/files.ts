@@ -88,6 +88,7 @@ export function fileContents({ path, user, onError }: Site, isDirectory: boolean
         yield {
           ...evidenceOf(example, fingerprint, user),
           key,
+          fingerprint,
           seen: mh ? !mh('unseen', name) : seen,
           marked: mh ? isMarkedIn(mh, name) : marked,
           flagsInHeader: !mh,

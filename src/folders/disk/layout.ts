@@ -59,7 +59,10 @@ export function layoutOf(path: string): Layout {
   const [parent, name] = [dirname(path), basename(path)];
   if (SPOOL.test(parent) && !useOf(name)) return { uses: ['\\Inbox'], user: name };
   if (MAIL_ROOT.test(name) && isMaildir(path)) return { uses: ['\\Inbox'], user: userAt(path) };
-  if (name.startsWith('.')) return { uses: usesIn(name.slice(1).split('.')), user: userAt(parent) };
+  if (name.startsWith('.')) {
+    const user = isMaildir(parent) ? layoutOf(parent).user : userAt(parent);
+    return { uses: usesIn(name.slice(1).split('.')), user };
+  }
 
   const root = rootAbove(path);
   const uses = usesIn(root ? path.slice(root.length + 1).split('/') : [name]);

@@ -56,6 +56,7 @@ async function sightFile(
     return {
       ...evidenceOf(reading.example, reading.fingerprint, user),
       key,
+      fingerprint: reading.fingerprint,
       seen: flags.includes('S'),
       marked: isMarked(flags),
       flagsInHeader: false,
