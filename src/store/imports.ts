@@ -7,8 +7,16 @@ import { addCounts, type Row } from './wordlist.ts';
 const NEWLINE = 0x0a;
 
 /** Tokens hold no white space, so a line of three words needs no quoting. */
+function lineOf([token, spam, ham]: Row): string {
+  return `${token} ${spam} ${ham}\n`;
+}
+
+/** A line at a time, as millions of strings take many times the memory of their bytes. */
 function packRows(rows: Row[]): Buffer {
-  return Buffer.from(rows.map((row) => `${row.join(' ')}\n`).join(''));
+  const packed = Buffer.alloc(rows.reduce((sum, row) => sum + Buffer.byteLength(lineOf(row)), 0));
+  let at = 0;
+  for (const row of rows) at += packed.write(lineOf(row), at);
+  return packed;
 }
 
 function* importedRows(store: Store, name: string): Generator<Row> {
