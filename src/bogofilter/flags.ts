@@ -9,7 +9,7 @@ import type { Form } from './forms.ts';
 export type Flags = Partial<
   Record<'p' | 'e' | 'u' | 's' | 'n' | 'S' | 'N' | 'M' | 'b' | 'B' | 't', true> &
     Record<'v' | 'T', number> &
-    Record<'d' | 'o' | 'm', string>
+    Record<'d' | 'o' | 'm' | 'user' | 'source', string>
 >;
 
 /** What a person asks of the ledger: a label taken back, a label given, or both. */
@@ -28,6 +28,9 @@ export interface Request {
   /** -u: learn from our own verdicts. */
   update: boolean;
   registration?: Registration;
+  /** Who decides, and where, if not this user through this command. */
+  user?: string;
+  source?: string;
   /** How each verdict is printed, if at all, and whether its file's name stands before it. */
   form?: Form;
   named: boolean;
@@ -96,6 +99,8 @@ export function requestOf(flags: Flags, objects: string[]): Request {
     embedded: Boolean(flags.e),
     update: Boolean(flags.u),
     registration: (registration.undo ?? registration.label) && registration,
+    user: flags.user,
+    source: flags.source,
     form: formOf(flags),
     // With -t alone bogofilter prints no names, whatever its manual says.
     named: Boolean((flags.b || flags.B) && (flags.v || flags.T)),

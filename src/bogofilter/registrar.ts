@@ -9,9 +9,8 @@ import { tokenize } from '../tokens/tokenize.ts';
 import { expire } from '../training/expiry.ts';
 import { AUTOMATIC, currentUser } from '../training/label.ts';
 import { fitIfOverdue } from '../training/model.ts';
-import type { Registration } from './flags.ts';
+import type { Registration, Request } from './flags.ts';
 
-const SOURCE = 'bogofilter';
 /** Few enough that the longest examples fit in memory together. */
 const PENDING_MOST = 250;
 /** Expiry reads the whole ledger, so it runs once in so many changes. There may be no daemon to do it. */
@@ -19,28 +18,31 @@ const EXPIRY_STEP = 100;
 
 export class Registrar {
   private readonly store: Store;
-  private readonly user = currentUser();
+  private readonly user: string;
+  private readonly source: string;
   private readonly firstSerial: number;
   private readonly countsWords: boolean;
   private readonly pending: Amendment[] = [];
   private words = 0;
   private messages = 0;
 
-  constructor(store: Store, countsWords: boolean) {
+  constructor(store: Store, { user = currentUser(), source = 'bogofilter', verbose }: Request) {
     this.store = store;
+    this.user = user;
+    this.source = source;
     this.firstSerial = store.state.serial;
-    this.countsWords = countsWords;
+    this.countsWords = verbose;
   }
 
   /** A person takes back their own labels and the automatic ones. Those of others stand. */
   register(reading: Reading, { undo, label }: Registration): void {
-    const { user } = this;
+    const { user, source } = this;
     const time = Date.now();
     const isUndone = (decision: Decision): boolean =>
       decision.label === undo && (decision.user === user || decision.source === AUTOMATIC);
     this.add(reading, (entry) => {
       const rest = without(entry, isUndone, time);
-      return label ? withLabel(rest, { source: SOURCE, user, time, label }) : rest;
+      return label ? withLabel(rest, { source, user, time, label }) : rest;
     });
   }
 

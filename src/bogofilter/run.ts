@@ -57,7 +57,7 @@ async function open(request: Request, places: Places): Promise<Opened> {
   const judge = new Judge(store, { override: overrideOf(request, settingsInForce(store, config.scoring)) });
   if (!trains) return { config, judge };
   const { Registrar } = await import('./registrar.ts');
-  return { config, judge, registrar: new Registrar(store, request.verbose) };
+  return { config, judge, registrar: new Registrar(store, request) };
 }
 
 export class Run {

@@ -1,7 +1,7 @@
 // Postfix, the daemon and Dovecot together.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, chownSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, chownSync, cpSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { openStore } from '../../src/store/store.ts';
 import { BIN } from '../support/bogogate.ts';
@@ -72,6 +72,7 @@ describeWith(DOVECOT, 'the IMAPSieve recipe', () => {
       stderr: '',
     });
     const store = openStore(data);
+    await dovecot.as('ann', 'INBOX', (client) => client.mailboxCreate('Papierkorb'));
     for (const subject of ['deleted', 'archived']) {
       await dovecot.as('ann', 'Trash', (client) =>
         client.append('INBOX', withCrlf(delivery(subject, 'Ham'))),
@@ -80,9 +81,13 @@ describeWith(DOVECOT, 'the IMAPSieve recipe', () => {
     }
     expect(labelsIn(store), dovecot.log()).toEqual({ deleted: 'spam', archived: 'spam' });
     await dovecot.move('ann', 'deleted', 'Junk', 'Trash');
+    await dovecot.move('ann', 'deleted', 'Trash', 'Junk');
+    await dovecot.move('ann', 'deleted', 'Junk', 'Papierkorb');
     await dovecot.move('ann', 'archived', 'Junk', 'Archive');
     expect(labelsIn(store)).toEqual({ deleted: 'spam', archived: 'ham' });
     expect(decisionsIn(store).archived).toMatchObject({ source: 'imapsieve', user: 'ann' });
+    const socket = statSync(join(dirname(dovecot.config), 'run/bogogate-learn'));
+    expect(socket.mode & 0o007, 'the rights of other users').toBe(0);
     expect(dovecot.log()).not.toMatch(/Error: sieve/);
   });
 });

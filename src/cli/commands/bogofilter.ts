@@ -64,6 +64,8 @@ export function define(program: Command): void {
     .option('-d <dir>', 'the data folder, like --data')
     .option('-o <spam,ham>', 'the cutoffs; with a ham cutoff of 0, nothing is Unsure')
     .option('-m <min_dev,s,x>', 'score with fisher and these parameters')
+    .option('--user <name>', 'who decided, for `forget --user` (default: you)')
+    .option('--source <name>', 'where it was decided, for `forget --source` (default: bogofilter)')
     // A stray -h in a filter recipe would put the help in the place of the mail.
     .helpOption('--help')
     .exitOverride(exitAfterUsage)
