@@ -1,6 +1,6 @@
 // Reads a dump from a file or from standard input. Every failure is a `UserError`.
 import { createReadStream } from 'node:fs';
-import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { codeOf, reasonOf, UserError } from '../errors.ts';
 import { STANDARD_INPUT } from '../mailbox/listing.ts';
 import { type Dump, PRUNE, parseDump } from './dump.ts';
@@ -27,7 +27,5 @@ export async function readDump(path: string): Promise<Dump> {
         : reasonOf(error);
     throw new UserError(`cannot read ${origin}: ${reason}`);
   });
-  // PowerShell's `>` writes UTF-16.
-  const isWide = getBOMEncoding(bytes)?.startsWith('utf-16');
-  return parseDump(isWide ? Buffer.from(legacyHookDecode(bytes)) : bytes, origin);
+  return parseDump(legacyHookDecode(bytes, 'utf-8'), origin);
 }

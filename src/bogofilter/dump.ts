@@ -2,7 +2,6 @@
 // its spam count, its ham count and a date. Pure and linear. A dump with a fault gives no rows at all, but
 // a `UserError` that names the line and the mend.
 import { UserError } from '../errors.ts';
-import { decodeText } from '../message/charset.ts';
 import { printable } from '../printable.ts';
 import type { Counts } from '../scoring/scorer.ts';
 import type { Row } from '../store/wordlist.ts';
@@ -14,6 +13,8 @@ export interface Dump {
   rows: Row[];
   /** How many lines had a token that no message can give here, and so were left out. */
   unusable: number;
+  /** How many had one that was not UTF-8, and were left out too. */
+  undecodable: number;
 }
 
 /** An import takes up to 250 bytes of heap for each, and Node may allow no more than 2 GB. */
@@ -21,11 +22,11 @@ const MAX_TOKENS = 7_000_000;
 const MAX_TOKEN_BYTES = 200;
 /** The most that `bogoutil -l` loads. It leaves room in our 32 bits for later training. */
 const MAX_COUNT = 2 ** 31 - 1;
-const MAX_LINE_BYTES = 2 ** 16;
+const MAX_LINE_CHARS = 2 ** 16;
 const SHOWN_CHARS = 60;
 
 const TOTALS = '.MSG_COUNT';
-const UTF8_BOM = '\xef\xbb\xbf';
+const REPLACEMENT = '\ufffd';
 const BLANK = /^[ \t\r]*$/;
 const LINE = /^[ \t]*([^ \t]+)[ \t]+(\d+)[ \t]+(\d+)([ \t]+\d+)?[ \t\r]*$/;
 const DATE = /^(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d$/;
@@ -34,23 +35,21 @@ const NOT_IN_A_TOKEN = /[\s\p{Cc}]/u;
 const DUMP_AGAIN = 'make the dump with `bogoutil -d ~/.bogofilter/wordlist.db > wordlist.txt`';
 export const PRUNE = 'drop its rarest tokens first, with `bogoutil -m wordlist.db -c 1`';
 
-/** Each line as a string of bytes, since an old wordlist holds every token in the charset of its message. */
-function* linesOf(bytes: Buffer): Generator<string> {
-  for (let start = 0; start < bytes.length; ) {
-    const newline = bytes.indexOf('\n', start);
-    const end = newline < 0 ? bytes.length : newline;
-    const line = bytes.toString('latin1', start, Math.min(end, start + MAX_LINE_BYTES + 1));
-    yield line.startsWith(UTF8_BOM) && start === 0 ? line.slice(UTF8_BOM.length) : line;
+function* linesOf(text: string): Generator<string> {
+  for (let start = 0; start < text.length; ) {
+    const newline = text.indexOf('\n', start);
+    const end = newline < 0 ? text.length : newline;
+    yield text.slice(start, end);
     start = end + 1;
   }
 }
 
 /** Gives what is wrong with the line, where it is no row. */
 function rowOf(line: string): Row | string {
-  const [, token, spam, ham, date] = (line.length <= MAX_LINE_BYTES && LINE.exec(line)) || [];
+  const [, token, spam, ham, date] = (line.length <= MAX_LINE_CHARS && LINE.exec(line)) || [];
   if (!token) return 'is not a token, its spam count, its ham count and perhaps a date';
   if (!date && DATE.test(ham)) return 'has one count and a date, where a spam count and a ham count belong';
-  return [decodeText(token, ''), Number(spam), Number(ham)];
+  return [token, Number(spam), Number(ham)];
 }
 
 function isUsable(token: string): boolean {
@@ -58,28 +57,34 @@ function isUsable(token: string): boolean {
 }
 
 /** `origin` names the dump in messages. Repeated tokens add up, as they do for `bogoutil -l`. */
-export function parseDump(bytes: Buffer, origin: string): Dump {
-  if (bytes.subarray(0, 32).includes(0)) {
+export function parseDump(text: string, origin: string): Dump {
+  if (text.slice(0, 32).includes('\0')) {
     throw new UserError(`${origin} is a database or another binary file, not a dump; ${DUMP_AGAIN}`);
   }
   const rows = new Map<string, Row>();
   let unusable = 0;
+  let undecodable = 0;
   let number = 0;
   const badLine = (line: string, fault: string): UserError => {
-    const shown = printable(decodeText(line.slice(0, SHOWN_CHARS), '').trimEnd());
+    const shown = printable(line.slice(0, SHOWN_CHARS).trimEnd());
     return new UserError(
       `${origin}, line ${number}: "${shown}" ${fault}; correct the line, or ${DUMP_AGAIN}`,
     );
   };
 
-  for (const line of linesOf(bytes)) {
+  for (const line of linesOf(text)) {
     number++;
-    if (line.length <= MAX_LINE_BYTES && BLANK.test(line)) continue;
+    if (line.length <= MAX_LINE_CHARS && BLANK.test(line)) continue;
     const row = rowOf(line);
     if (typeof row === 'string') throw badLine(line, row);
     const [token, spam, ham] = row;
     // The other dot rows are bogofilter's notes to itself: .ENCODING, .ROBX and .WORDLIST_VERSION.
     if (token !== TOTALS && (token.startsWith('.') || spam + ham === 0)) continue;
+    // On its own, that character is a token in our exports.
+    if (token !== REPLACEMENT && token.includes(REPLACEMENT)) {
+      undecodable++;
+      continue;
+    }
     if (!isUsable(token)) {
       unusable++;
       continue;
@@ -101,7 +106,7 @@ export function parseDump(bytes: Buffer, origin: string): Dump {
       `${origin} does not say how many messages it counts; add the line "${TOTALS} SPAM HAM" with those two numbers, or ${DUMP_AGAIN}`,
     );
   }
-  return { totals: { spam, ham }, rows: [...rows.values()], unusable };
+  return { totals: { spam, ham }, rows: [...rows.values()], unusable, undecodable };
 }
 
 /** The lines of a dump, each with its line end. We keep no date for a token, so all get `day`. */

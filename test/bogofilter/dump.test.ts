@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { dumpLines, parseDump } from '../../src/bogofilter/dump.ts';
 import { UserError } from '../../src/errors.ts';
 
-const parse = (text) => parseDump(Buffer.from(text, 'latin1'), 'dump');
+const parse = (text) => parseDump(Buffer.from(text, 'latin1').toString(), 'dump');
 const COUNTS = '.MSG_COUNT 9 8 20240101\n';
 
 test("bogofilter's own rows are no tokens", () => {
@@ -15,6 +15,7 @@ test("bogofilter's own rows are no tokens", () => {
       ['subj:Offer', 2, 1],
     ],
     unusable: 0,
+    undecodable: 0,
   });
 });
 
@@ -32,17 +33,26 @@ test('two dumps put together add up', () => {
   });
 });
 
-test('an old wordlist, with each token in the charset of its message, gives one token for one word', () => {
-  const old = `.ENCODING 1 0\n${COUNTS}caf\xe9 1 0\ncaf\xc3\xa9 2 1\nvoil\xc3\xa0 1 0\nc\x9cur 0 1\n`;
-  expect(parse(old).rows).toEqual([
-    ['café', 3, 1],
-    ['voilà', 1, 0],
-    ['cœur', 0, 1],
-  ]);
+test('tokens that were not UTF-8 are counted and left out', () => {
+  expect(parse(`${COUNTS}caf\xe9 1 0\ncaf\xc3\xa9 2 1\nc\x9cur 0 1\n\xef\xbf\xbd 1 1\n`)).toMatchObject({
+    rows: [
+      ['café', 2, 1],
+      ['\ufffd', 1, 1],
+    ],
+    undecodable: 2,
+  });
 });
 
 test('tokens that the store cannot hold are counted and left out', () => {
-  const bad = ['a\xc2\xa0b', 'a\x01b', 'a\0b', 'a\rb', 'a\xe2\x80\xa8b', 'x'.repeat(201), '\xe9'.repeat(101)];
+  const bad = [
+    'a\xc2\xa0b',
+    'a\x01b',
+    'a\0b',
+    'a\rb',
+    'a\xe2\x80\xa8b',
+    'x'.repeat(201),
+    '\xc3\xa9'.repeat(101),
+  ];
   const lines = ['y'.repeat(200), ...bad].map((token) => `${token} 1 1\n`);
   expect(parse(COUNTS + lines.join(''))).toMatchObject({ rows: [['y'.repeat(200), 1, 1]], unusable: 7 });
 });
@@ -76,13 +86,13 @@ describe('a fault is refused with its line and the mend', () => {
 test('what is written is read back', () => {
   const token = fc
     .string({ unit: 'grapheme', minLength: 1, maxLength: 8 })
-    .filter((text) => !/^\.|[\s\p{Cc}]/u.test(text) && Buffer.byteLength(text) <= 200);
+    .filter((text) => !/^\.|[\s\p{Cc}\ufffd]/u.test(text) && Buffer.byteLength(text) <= 200);
   const [count, some] = [fc.nat(2 ** 31 - 1), fc.integer({ min: 1, max: 2 ** 31 - 1 })];
   const rows = fc.uniqueArray(fc.tuple(token, count, some), { minLength: 1, selector: ([text]) => text });
   fc.assert(
     fc.property(rows, some, count, (rows, spam, ham) => {
       const text = [...dumpLines({ spam, ham }, rows, new Date(0))].join('');
-      expect(parseDump(Buffer.from(text), 'dump')).toEqual({ totals: { spam, ham }, rows, unusable: 0 });
+      expect(parseDump(text, 'dump')).toEqual({ totals: { spam, ham }, rows, unusable: 0, undecodable: 0 });
     }),
   );
 });

@@ -24,13 +24,17 @@ const windows = DUMP.replaceAll('\n', '\r\n');
 test.each([
   ['clean', DUMP],
   ['saved by Notepad', `\ufeff${windows}`],
-  ['saved as ANSI', Buffer.from(windows, 'latin1')],
   ["written by PowerShell's >", Buffer.from(`\ufeff${windows}`, 'utf16le')],
 ])('a dump that is %s gives its counts', async (_, content) => {
   const data = scratch();
   const { code, stdout } = await importInto(data, saved(content));
   expect([code, stdout]).toEqual([0, expect.stringContaining(data)]);
   expect(await exported(data)).toBe(EXPORTED);
+});
+
+test('a dump in a charset that it does not name is not guessed at', async () => {
+  const { stderr } = await importInto(scratch(), saved(Buffer.from(windows, 'latin1')));
+  expect(stderr).toMatch(/left out 1 token not in UTF-8.*iconv/);
 });
 
 test('an import replaces one of its name, adds to others, and can be taken out', async () => {

@@ -25,7 +25,7 @@ function importNames(store: Store): string[] {
 }
 
 async function add(file: string, name: string, config: Config): Promise<void> {
-  const { rows, totals, unusable } = await readDump(file);
+  const { rows, totals, unusable, undecodable } = await readDump(file);
   const store = openStore(config.data);
   const earlier = importNames(store);
   try {
@@ -43,6 +43,11 @@ async function add(file: string, name: string, config: Config): Promise<void> {
   );
   if (unusable > 0)
     print(`Left out ${counted(unusable, 'token')} with white space, a control character or over 200 bytes.`);
+  if (undecodable > 0) {
+    remark(
+      `left out ${counted(undecodable, 'token')} not in UTF-8; if the dump was saved in another charset, convert it, as with \`iconv -f windows-1252 -t utf-8\`, and import it again`,
+    );
+  }
   const others = earlier.filter((other) => other !== name);
   if (others.length > 0)
     remark(`it adds to ${others.join(', ')}; take out an older copy of the same wordlist with --remove NAME`);
