@@ -23,7 +23,10 @@ function titled(name: string, nameGap: number): object {
 }
 
 function numeric({ name, isLog, min, max }: Axis, nameGap: number): object {
-  return { ...titled(name, nameGap), type: isLog ? 'log' : 'value', min, max, scale: true };
+  const axisLabel = {
+    formatter: (value: number) => value.toLocaleString('en', { maximumSignificantDigits: 4 }),
+  };
+  return { ...titled(name, nameGap), type: isLog ? 'log' : 'value', min, max, scale: true, axisLabel };
 }
 
 function lines({ x, y, series }: Lines): EChartsCoreOption {
@@ -31,10 +34,12 @@ function lines({ x, y, series }: Lines): EChartsCoreOption {
     legend: { top: 0, itemHeight: 3, itemWidth: 16, itemGap: 22, icon: 'rect' },
     xAxis: { ...numeric(x, 28), minInterval: 1 },
     yAxis: numeric(y, 40),
-    series: series.map(({ name, points }) => ({
+    series: series.map(({ name, points }, at) => ({
       type: 'line',
       name,
       data: points,
+      // Curves may coincide, so those that lie on top let the others show through.
+      lineStyle: { type: at < 3 ? 'solid' : 'dashed' },
       showSymbol: points.length < 16,
     })),
   };

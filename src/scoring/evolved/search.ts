@@ -26,8 +26,8 @@ export const LEAST_MAIL = 15;
 /** A winner loses the nodes that do not each add this much to its share of right outputs. */
 const LEAST_WORTH = 0.0002;
 const CASES_OF_A_VOTER = 2000;
-/** The first voter is bred on this many ham to a spam, and the last on as many spam to a ham. */
-const WIDEST_ODDS = 30;
+/** The first voter is bred on nearly this many ham to a spam, and the last on as many spam to a ham. */
+const WIDEST_ODDS = 60;
 
 export interface Winner extends Evolution {
   /** On all the training rows. */
