@@ -1,12 +1,10 @@
 import type { Command } from 'commander';
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
-import type { Verdict } from '../../filter/intake.ts';
-import { listMailFiles } from '../../mailbox/listing.ts';
-import { readMailFiles } from '../../mailbox/mailboxes.ts';
-import { printable } from '../../printable.ts';
+import { listMailFiles, STANDARD_INPUT } from '../../mailbox/listing.ts';
 import { configOf } from '../arguments.ts';
+import { type Job, type Report, reportsOn } from '../classify/lines.ts';
 import { openJudge, scorerOption } from '../judge.ts';
-import { jsonLine, remark } from '../output.ts';
+import { remark } from '../output.ts';
 import { startProgress } from '../progress.ts';
 
 interface Flags {
@@ -14,40 +12,38 @@ interface Flags {
   scorer?: ScoringSettings['scorer'];
 }
 
-const WRITE_CHARS = 2 ** 14;
+/** A thread takes about as long to start and warm up as this many files take to score. */
+const FILES_A_THREAD = 1500;
 
-function lineFor(name: string, { band, spamicity, reason }: Verdict, json: boolean | undefined): string {
-  if (json) return jsonLine({ name, verdict: band, spamicity, reason });
-  return `${band.padEnd(6)} ${spamicity.toFixed(6)} ${printable(name)}\n`;
-}
-
-async function classify(paths: string[], flags: Flags, command: Command): Promise<void> {
+async function classify(paths: string[], { json = false, scorer }: Flags, command: Command): Promise<void> {
   const config = await configOf(command);
-  let problems = 0;
+  const total = { messages: 0, problems: 0 };
   let say = remark;
-  const onProblem = (name: string, reason: string): void => {
-    problems++;
+  function onProblem(name: string, reason: string): void {
+    total.problems++;
     say(`${name}: ${reason}`);
-  };
+  }
   const files = listMailFiles(paths, onProblem, { everything: true });
-  const { judge } = await openJudge(config, flags.scorer && { scorer: flags.scorer });
+  const nextShare = new Int32Array(new SharedArrayBuffer(4));
+  const job: Job = { config, override: scorer ? { scorer } : {}, json, files, nextShare };
+  const { judge } = await openJudge(config, job.override);
   if (judge.missing) remark(`with the store in ${config.data}, all mail is Unsure: ${judge.missing}`);
 
   // On a terminal the lines themselves show progress.
   const progress = await startProgress('Scoring', files.length, files.length > 1 && !process.stdout.isTTY);
   say = progress.remark;
-  let messages = 0;
-  let lines = '';
-  for await (const reading of readMailFiles(files, onProblem, { everything: true })) {
-    lines += lineFor(reading.name, judge.verdict(reading), flags.json);
-    progress.update(Math.min(++messages, files.length));
-    if (lines.length < WRITE_CHARS && !process.stdout.isTTY) continue;
+  function write({ lines, messages, problems }: Report): void {
+    for (const problem of problems) onProblem(...problem);
     process.stdout.write(lines);
-    lines = '';
+    total.messages += messages;
+    progress.update(Math.min(total.messages, files.length));
   }
+
+  const threads = files.includes(STANDARD_INPUT) ? 1 : Math.floor(files.length / FILES_A_THREAD);
+  if (threads > 1) await (await import('../classify/threads.ts')).reportOnThreads(job, judge, threads, write);
+  else for await (const report of reportsOn(job, judge)) write(report);
   progress.stop();
-  process.stdout.write(lines);
-  if (problems > 0 && messages === 0) process.exitCode = 1;
+  if (total.problems > 0 && total.messages === 0) process.exitCode = 1;
 }
 
 export function define(program: Command): void {
