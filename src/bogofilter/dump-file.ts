@@ -5,7 +5,8 @@ import { codeOf, reasonOf, UserError } from '../errors.ts';
 import { STANDARD_INPUT } from '../mailbox/listing.ts';
 import { type Dump, PRUNE, parseDump } from './dump.ts';
 
-const MAX_MEGABYTES = 400;
+/** The text is held beside its rows, at up to two bytes a character. */
+const MAX_MEGABYTES = 250;
 
 async function bytesOf(path: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
