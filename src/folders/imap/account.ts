@@ -1,10 +1,9 @@
 // An `[[imap]]` table with its defaults worked out.
 
-import { isIP } from 'node:net';
 import { pathInConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import type { ImapSettings } from '../../config/sections/folders.ts';
-import { memberOf } from '../../net/ip.ts';
+import { isLoopback } from '../../net/ip.ts';
 import { SECOND } from '../../time.ts';
 
 export interface Account extends Pick<ImapSettings, 'host' | 'user' | 'spam' | 'ham'> {
@@ -19,13 +18,11 @@ export interface Account extends Pick<ImapSettings, 'host' | 'user' | 'spam' | '
   pollEvery: number;
 }
 
-const isLoopback = memberOf(['127.0.0.0/8', '::1']);
-
 export function accountsOf(config: Config): Account[] {
   return config.imap.map((settings) => {
     const { host, user, spam, ham } = settings;
     const tls = settings.tls ?? (settings.port === 143 ? 'starttls' : 'implicit');
-    const isLocal = host === 'localhost' || (isIP(host) > 0 && isLoopback(host));
+    const isLocal = isLoopback(host);
     return {
       name: `imap:${user}@${host}`,
       host,
