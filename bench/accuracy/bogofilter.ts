@@ -16,6 +16,7 @@ export interface Filed {
 /** Its defaults, and three tunings (`-m min_dev,s`). */
 export const TUNINGS = [[], ['-m', '0.44,0.1'], ['-m', '0.3,1'], ['-m', '0.2,1']];
 
+const FLAGS = { spam: '-s', ham: '-n' };
 const BANDS = { cutoffs: { ham: 0.45, spam: 0.99 }, missing: undefined };
 
 function run(program: string, args: string[], input = ''): string {
@@ -25,26 +26,50 @@ function run(program: string, args: string[], input = ''): string {
   return stdout.toString();
 }
 
+function outcomesOf(messages: Filed[], lines: string[]): Outcome[] {
+  if (lines.length !== messages.length)
+    throw new Error(`bogofilter gave ${lines.length} scores for ${messages.length} messages`);
+  return lines.map((line, index) => {
+    const spamicity = Number(line.split(' ').at(-1));
+    return { label: messages[index].label, spamicity, band: bandOf(spamicity, BANDS) };
+  });
+}
+
 export class Bogofilter {
   private readonly folder = mkdtempSync(join(tmpdir(), 'bogofilter-'));
 
   train(messages: Filed[]): void {
-    for (const label of ['spam', 'ham']) {
+    for (const label of ['spam', 'ham'] as const) {
       const own = messages.filter((message) => message.label === label);
-      if (own.length > 0) this.each(own, [label === 'spam' ? '-s' : '-n']);
+      if (own.length > 0) this.each(own, [FLAGS[label]]);
     }
   }
 
   classify(messages: Filed[], tuning: string[] = []): Outcome[] {
-    const lines = this.each(messages, ['-TT', ...tuning])
-      .trimEnd()
-      .split('\n');
-    if (lines.length !== messages.length)
-      throw new Error(`bogofilter gave ${lines.length} scores for ${messages.length} messages`);
-    return lines.map((line, index) => {
-      const spamicity = Number(line.split(' ').at(-1));
-      return { label: messages[index].label, spamicity, band: bandOf(spamicity, BANDS) };
-    });
+    return outcomesOf(
+      messages,
+      this.each(messages, ['-TT', ...tuning])
+        .trimEnd()
+        .split('\n'),
+    );
+  }
+
+  /** Scores each message at every tuning, then trains on it. A shell starts the many processes far sooner than Node. */
+  replay(messages: Filed[]): Outcome[][] {
+    const own = 'bogofilter -C -d "$0"';
+    // Before its first message it has no wordlist, and will not run.
+    const scores = TUNINGS.map(
+      (tuning) => `if [ "$trained" ]; then ${own} -TT ${tuning.join(' ')} <"$file"; else echo 0.5; fi`,
+    );
+    const loop = `trained=; while read -r flag file; do ${scores.join('; ')}; ${own} "$flag" <"$file"; trained=1; done`;
+    const list = messages.map(({ label, name }) => `${FLAGS[label]} ${name}\n`).join('');
+    const lines = run('sh', ['-c', loop, this.folder], list).trimEnd().split('\n');
+    return TUNINGS.map((_, place) =>
+      outcomesOf(
+        messages,
+        lines.filter((_, line) => line % TUNINGS.length === place),
+      ),
+    );
   }
 
   /** Its wordlist, as `bogoutil -d` gives it. */

@@ -64,15 +64,7 @@ export function fromImport({ method, settings }: Ours, corpus: Sample[], more: n
 }
 
 export function inReplay({ method, settings }: Ours, corpus: Sample[]): Comparison {
-  return withBogofilter((bogofilter) => {
-    const theirs = TUNINGS.map((): Outcome[] => []);
-    for (const [index, sample] of corpus.entries()) {
-      // Before its first message it has no wordlist, and will not run.
-      const untrained: Outcome = { label: sample.label, spamicity: 0.5, band: 'Unsure' };
-      for (const [place, tuning] of TUNINGS.entries())
-        theirs[place].push(index === 0 ? untrained : bogofilter.classify([sample], tuning)[0]);
-      bogofilter.train([sample]);
-    }
-    return averaged([[replay(method, corpus, settings), ...theirs]]);
-  });
+  return withBogofilter((bogofilter) =>
+    averaged([[replay(method, corpus, settings), ...bogofilter.replay(corpus)]]),
+  );
 }

@@ -111,6 +111,12 @@ export class TokenSet implements Features {
     for (let at = start; at + width <= end; at++) this.addSpan(kind, at, at + width);
   }
 
+  /** Adds the first `length` code units of a token that is here, if it has that many. */
+  addStart(kind: Kind, index: number, length: number): void {
+    const start = this.spans[3 * index + 1];
+    if (start + length <= this.spans[3 * index + 2]) this.addSpan(kind, start, start + length);
+  }
+
   /** Adds any text as one token, cut to length. */
   add(kind: Kind, text: string): void {
     this.addSpan(kind, this.writeFit(text.slice(0, LONGEST)), this.used - 1);

@@ -19,6 +19,7 @@ const ID_HOST = kind('id-host:', Zone.header);
 const DATE_SHAPE = kind('date-shape:', Zone.header);
 const TIME_ZONE = kind('time-zone:', Zone.header);
 const WHOLE_FIELD = kind('field:', Zone.wholeFields);
+const STEM = kind('stem:', Zone.text);
 const OPENING = kind('opening:', Zone.opening);
 const LAYOUT = kind('layout:', Zone.layout);
 const LINK = kind('link:', Zone.links);
@@ -28,6 +29,7 @@ const PATH_SHAPE = kind('path-shape:', Zone.links);
 const HEADLINE_CHARACTERS = 120;
 const OPENING_CHARACTERS = 500;
 const LAYOUT_CHARACTERS = 800;
+const STEM_CHARACTERS = 5;
 const MOST_LINKS = 16;
 
 const TOLD_OTHERWISE = new Set(['received', 'date', 'message-id']);
@@ -40,6 +42,8 @@ export function addTraits(set: TokenSet, fields: SentField[], pages: Page[]): vo
   addOrigin(set, sender, value);
   for (const { name, written, value } of fields)
     if (!TOLD_OTHERWISE.has(name)) set.add(WHOLE_FIELD, `${written}:${value}`);
+  for (let index = 0; index < set.tokenCount; index++)
+    if (set.zone[index] === Zone.text) set.addStart(STEM, index, STEM_CHARACTERS);
   addOpening(set, pages);
   addLinks(set, sender, pages);
 }

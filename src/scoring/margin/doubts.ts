@@ -1,6 +1,6 @@
-// Wrong labels. Where many examples look wholly like the other class, they are more likely slips than
-// surprises, and the weights are fitted without them. Each might still be right, so it keeps a say over
-// its own near copies, which are found by a sketch of their text.
+// Labels that the rest of the training contradicts. Where many examples look wholly like the other
+// class, they are more likely slips than surprises, and the weights are fitted without them. Slip or
+// not, each keeps a say over its own near copies, which are found by a sketch of their text.
 import { type Features, Zone } from '../../tokens/tokens.ts';
 import { median } from '../cutoffs.ts';
 import type { Matrix } from './matrix.ts';
@@ -12,6 +12,8 @@ const LEAST_SHARE = 0.002;
 const MOST_SHARE = 0.04;
 /** A doubted example lies at least this far along the way from its class's median to the other's. */
 const LEAST_WAY = 0.6;
+/** Every message is held against each doubt, so they are limited, though never to fewer than the slips. */
+const MOST_DOUBTS = 500;
 
 const BUCKET_BITS = 6;
 const BUCKETS = 1 << BUCKET_BITS;
@@ -22,27 +24,32 @@ const EMPTY = 0x7fffffff;
 const LEAST_FEATURES = 16;
 /** The share of features that a near copy has in common with the original. */
 const NEAR = 0.6;
+/** So many buckets that differ, before any that agrees, rule one out. */
+const HOPELESS = 12;
 
-/** The rows whose labels are doubted, given each row's cross-validated margin. */
-export function doubtedRows({ rows }: Matrix, margins: Float64Array): number[] {
+export interface Contradictions {
+  /** The rows that look like the other class, those that do so most first. */
+  doubted: number[];
+  /** Those of them that are taken for slips. */
+  slips: number[];
+}
+
+/** Judges each row by its cross-validated margin. */
+export function contradictionsIn({ rows }: Matrix, margins: Float64Array): Contradictions {
   const middleOf = (sign: number): number =>
     median(margins.filter((_, row) => rows[row].sign === sign).sort());
   const [spam, ham] = [middleOf(1), middleOf(-1)];
+  if (spam <= ham) return { doubted: [], slips: [] };
   const ways = margins.map(
     (margin, row) => (rows[row].sign > 0 ? spam - margin : margin - ham) / (spam - ham),
   );
-  const beyond = ways.filter((way) => way > 1).length;
-  if (
-    spam <= ham ||
-    beyond < Math.max(LEAST_COUNT, LEAST_SHARE * rows.length) ||
-    beyond > MOST_SHARE * rows.length
-  )
-    return [];
-  // Half of all slips lie beyond the other class's median, and a count so small can fall short.
-  return [...rows.keys()]
-    .filter((row) => ways[row] > LEAST_WAY)
-    .sort((a, b) => ways[b] - ways[a])
-    .slice(0, 3 * beyond);
+  const doubted = [...rows.keys()].filter((row) => ways[row] > LEAST_WAY).sort((a, b) => ways[b] - ways[a]);
+  const beyond = doubted.filter((row) => ways[row] > 1).length;
+  const areSlips =
+    beyond >= Math.max(LEAST_COUNT, LEAST_SHARE * rows.length) && beyond <= MOST_SHARE * rows.length;
+  // About half of all slips lie beyond the other class's median; thrice the count allows for chance.
+  const slips = areSlips ? doubted.slice(0, 3 * beyond) : [];
+  return { doubted: doubted.slice(0, Math.max(slips.length, MOST_DOUBTS)), slips };
 }
 
 /** One-permutation min-hashing: two sketches agree in a bucket as often as their sets overlap. */
@@ -99,7 +106,7 @@ export class Doubts {
     for (let bucket = 0; bucket < BUCKETS; bucket++) {
       if (numbers[start + bucket] !== sketch[bucket]) different++;
       else if (sketch[bucket] !== EMPTY) same++;
-      if (same === 0 && different === 12) return false;
+      if (same === 0 && different === HOPELESS) return false;
     }
     return same >= NEAR * (same + different);
   }

@@ -3,7 +3,7 @@
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { cutoffsFrom } from '../cutoffs.ts';
 import type { Counts, Cutoffs, Training } from '../scorer.ts';
-import { canBeSketched, Doubts, doubtedRows } from './doubts.ts';
+import { type Contradictions, canBeSketched, contradictionsIn, Doubts } from './doubts.ts';
 import { Matrix } from './matrix.ts';
 import { packModel } from './model.ts';
 import { PRIOR_CUTOFFS, priorOf } from './prior.ts';
@@ -28,20 +28,17 @@ function heldOutMargins({ rows }: Matrix, solver: Solver): Float64Array {
   return margins;
 }
 
-function validate(
-  matrix: Matrix,
-  solver: Solver,
-  hamAsSpam: number,
-): { cutoffs: Cutoffs; doubted: number[] } {
+function validate(matrix: Matrix, solver: Solver, hamAsSpam: number): Contradictions & { cutoffs: Cutoffs } {
   const { rows, size, trust } = matrix;
-  if (Math.min(size.spam, size.ham) < FOLDS) return { cutoffs: PRIOR_CUTOFFS, doubted: [] };
+  if (Math.min(size.spam, size.ham) < FOLDS) return { cutoffs: PRIOR_CUTOFFS, doubted: [], slips: [] };
   const margins = heldOutMargins(matrix, solver);
-  const doubted = new Set(doubtedRows(matrix, margins));
+  const contradictions = contradictionsIn(matrix, margins);
+  const slips = new Set(contradictions.slips);
   const believed = (sign: number): Float64Array =>
-    margins.filter((_, row) => rows[row].sign === sign && !doubted.has(row));
+    margins.filter((_, row) => rows[row].sign === sign && !slips.has(row));
   const own = cutoffsFrom(believed(1), believed(-1), hamAsSpam);
   const cutoff = (band: keyof Cutoffs): number => trust * own[band] + (1 - trust) * PRIOR_CUTOFFS[band];
-  return { cutoffs: { ham: cutoff('ham'), spam: cutoff('spam') }, doubted: [...doubted] };
+  return { cutoffs: { ham: cutoff('ham'), spam: cutoff('spam') }, ...contradictions };
 }
 
 function sumOf(all: Counts[]): Counts {
@@ -58,9 +55,9 @@ export function fit(training: Training, settings: ScoringSettings): Uint8Array {
   for (const labelled of training.examples()) matrix.add(labelled);
 
   const solver = new Solver(matrix);
-  const { cutoffs, doubted } = validate(matrix, solver, settings.ham_as_spam);
-  const leftOut = doubted.filter((row) => canBeSketched(matrix, row));
-  solver.solve(FINAL_PASSES, leftOut);
+  const { cutoffs, doubted, slips } = validate(matrix, solver, settings.ham_as_spam);
+  const isSketched = (row: number): boolean => canBeSketched(matrix, row);
+  solver.solve(FINAL_PASSES, slips.filter(isSketched));
 
   const { length, low, high } = matrix.counts.index;
   return packModel(
@@ -69,7 +66,7 @@ export function fit(training: Training, settings: ScoringSettings): Uint8Array {
       cutoffs,
       bias: solver.bias,
       prior,
-      doubts: Doubts.of(matrix, leftOut),
+      doubts: Doubts.of(matrix, doubted.filter(isSketched)),
     },
     { length, low, high, weight: (entry) => solver.weight(entry), scale: (entry) => solver.scale(entry) },
   );

@@ -4,11 +4,11 @@ import { Zone } from '../../tokens/tokens.ts';
 import type { Counts } from '../scorer.ts';
 
 /** The scale of a feature that training never saw. It has no weight, but it dilutes those that do. */
-export const UNSEEN_SCALE = 1.2;
+export const UNSEEN_SCALE = 1.4;
 
 const SMOOTHING = 0.4;
 /** Added to a zone's squared length, so that a zone with next to nothing in it stays weak. */
-const SLACK = 25;
+const SLACK = 22;
 
 /** A number for each zone, in the zones' order. */
 export function byZone(values: Partial<Record<keyof typeof Zone, number>>): Float64Array {
@@ -18,7 +18,7 @@ export function byZone(values: Partial<Record<keyof typeof Zone, number>>): Floa
 const LENGTHS = byZone({
   headline: 0.8,
   header: 0.8,
-  text: 1,
+  text: 1.15,
   markup: 0.25,
   opening: 0.6,
   layout: 0.6,
@@ -42,7 +42,7 @@ export function scaleOf(spam: number, ham: number, size: Counts): number {
   const inSpam = (spam * all) / (2 * Math.max(size.spam, 1));
   const inHam = (ham * all) / (2 * Math.max(size.ham, 1));
   const lean = Math.abs(Math.log((inSpam + SMOOTHING) / (inHam + SMOOTHING)));
-  return 1.5 * (1 + lean ** 1.1) * rarityOf(spam + ham, all) ** 2.7;
+  return 1.5 * (1 + lean ** 1.1) * rarityOf(spam + ham, all) ** 2.9;
 }
 
 /** What to multiply a zone's scales by, given the sum of their squares. */
