@@ -1,9 +1,9 @@
-// Bundles src/ into dist/. Commands load on demand, so each becomes a chunk of its own, and every
-// `*.worker.ts` becomes `dist/*.worker.js`, beside the chunk that starts it. The review page goes to
-// dist/page/. A dev dependency that the source imports goes inside a bundle, and its licence beside that.
+// Bundles src/ into dist/: the command, each `*.worker.ts`, and in dist/page/ the review page. A dev
+// dependency that the source imports goes inside a bundle, and its licence into dist/licences.txt.
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
+import { saveBytecode } from './bytecode.ts';
 
 function manifestOf(folder: string): { name: string; version: string; dependencies: object } {
   return JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
@@ -18,36 +18,55 @@ function licenceOf(folder: string): string {
   );
 }
 
-async function bundle(outdir: string, options: BuildOptions): Promise<void> {
+/** Gives the folders of the packages that went into the bundles. */
+async function bundle(outdir: string, options: BuildOptions): Promise<string[]> {
   const { metafile } = await build({
     ...options,
     outdir,
     entryNames: '[name]',
     bundle: true,
-    splitting: true,
     metafile: true,
-    format: 'esm',
     logLevel: 'error',
   });
-  const packages = Object.keys(metafile.inputs).flatMap(
+  return Object.keys(metafile.inputs).flatMap(
     (input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? [],
   );
-  writeFileSync(join(outdir, 'licences.txt'), [...new Set(packages)].sort().map(licenceOf).join('\n\n'));
 }
 
+// CommonJS, since Node starts it much sooner. A module's code still runs only when it is first imported.
+const FOR_NODE: BuildOptions = {
+  external: Object.keys(manifestOf('.').dependencies),
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'ownUrl' },
+  legalComments: 'none',
+};
+const OWN_URL = `'use strict'; const ownUrl = require('node:url').pathToFileURL(__filename).href;`;
+
 rmSync('dist', { recursive: true, force: true });
-await Promise.all([
+const bundled = await Promise.all([
+  bundle('dist', { ...FOR_NODE, entryPoints: ['src/cli/bogogate.ts'] }),
   bundle('dist', {
-    entryPoints: ['src/cli/bogogate.ts', 'src/**/*.worker.ts'],
-    external: Object.keys(manifestOf('.').dependencies),
-    platform: 'node',
-    target: 'node20',
+    ...FOR_NODE,
+    entryPoints: ['src/cli/main.ts'],
+    minifyWhitespace: true,
+    lineLimit: 120,
+    banner: { js: `(function (require, __filename) { ${OWN_URL}` },
+    footer: { js: '})' },
   }),
+  bundle('dist', { ...FOR_NODE, entryPoints: ['src/**/*.worker.ts'], banner: { js: OWN_URL } }),
   bundle('dist/page', {
     entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg'].map((name) => `src/review/page/${name}`),
     loader: { '.html': 'copy', '.svg': 'copy' },
+    format: 'esm',
+    splitting: true,
     minify: true,
     target: ['chrome111', 'firefox115', 'safari16.4'],
   }),
 ]);
+writeFileSync('dist/licences.txt', [...new Set(bundled.flat())].sort().map(licenceOf).join('\n\n'));
+writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 chmodSync('dist/bogogate.js', 0o755);
+saveBytecode();

@@ -1,20 +1,14 @@
 #!/usr/bin/env node
-// Runs the command line. A fault that the user can mend is one message and exit code 1.
-import { codeOf, UserError } from '../errors.ts';
-import { printableLines } from '../printable.ts';
-import { programFor } from './program.ts';
+// Starts main.ts, as bundled, with the bytecode that the build saved for it. A mail recipe runs a command
+// for each message, and compiling would be a fifth of that time. V8 ignores bytecode of another version.
+import { readFileSync } from 'node:fs';
+import { Script } from 'node:vm';
 
-// As in `bogogate queue list | head`.
-process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
-  process.exit();
+const file = `${__dirname}/main.js`;
+
+// The build sees to it that the bundle is ASCII, which needs no decoding.
+export const script = new Script(readFileSync(file, 'latin1'), {
+  filename: file,
+  cachedData: readFileSync(`${file}.cache`),
 });
-
-try {
-  await (await programFor(process.argv.slice(2))).parseAsync();
-} catch (error) {
-  // The system's errors name their call and path, which is as much as we could say.
-  if (!(error instanceof UserError || (error instanceof Error && 'syscall' in error))) throw error;
-  process.stderr.write(`bogogate: ${printableLines(error.message)}\n`);
-  process.exitCode = 1;
-}
+script.runInThisContext()(require, file);

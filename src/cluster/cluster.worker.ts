@@ -2,4 +2,4 @@
 import { runOnThread } from '../daemon/thread-main.ts';
 import { Member } from './member.ts';
 
-await runOnThread((context) => new Member(context));
+void runOnThread((context) => new Member(context));

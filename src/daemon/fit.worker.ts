@@ -5,8 +5,4 @@ import { fitModel } from '../training/model.ts';
 
 const config = workerData as Config;
 const store = openStore(config.data);
-try {
-  await fitModel(store, config.scoring);
-} finally {
-  await store.close();
-}
+void fitModel(store, config.scoring).finally(() => store.close());

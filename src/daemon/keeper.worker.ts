@@ -89,4 +89,4 @@ function startKeeper({ config: first, store, log }: StoreContext): ThreadService
   };
 }
 
-await runOnThread(startKeeper);
+void runOnThread(startKeeper);

@@ -84,4 +84,4 @@ function startFolders(context: StoreContext): Service {
   };
 }
 
-await runOnThread(startFolders);
+void runOnThread(startFolders);

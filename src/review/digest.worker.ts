@@ -49,4 +49,4 @@ function startDigest({ config: first, store, log }: StoreContext): Service {
   };
 }
 
-await runOnThread(startDigest);
+void runOnThread(startDigest);

@@ -66,4 +66,4 @@ async function startWeb({ config, store, log }: StoreContext): Promise<Service> 
   };
 }
 
-await runOnThread(startWeb);
+void runOnThread(startWeb);

@@ -7,8 +7,10 @@ import { measure } from './soundness.ts';
 
 const [file, scratch] = process.argv.slice(2);
 const root = lmdb.open({ path: file, noSubdir: true, overlappingSync: false });
-await root.backup(`${scratch}/copy`, true);
-root.transactionSync(() => {
+
+function fillUp(): void {
   const size = measure(file);
   if (size && size.actual < size.expected) truncateSync(file, size.expected);
-});
+}
+
+void root.backup(`${scratch}/copy`, true).then(() => root.transactionSync(fillUp));
