@@ -10,6 +10,7 @@ import { fitModel } from '../training/model.ts';
 
 /** A fit comes when the training has grown by this share, which keeps the whole run linear. */
 const REFIT_GROWTH = 0.1;
+const MOST_IMBALANCE = 2;
 
 interface Offered {
   reading: Reading;
@@ -29,6 +30,16 @@ async function mixed(piles: Pile[], run: TrainingRun): Promise<Offered[]> {
     .map(({ offered }) => offered);
 }
 
+/**
+ * A scorer that knows little ham is slow to say Spam, so on errors alone it would learn ever more spam
+ * and no ham. As Greg Louis did, a class that this run leaves far behind is topped up.
+ */
+function needsTopUp(label: Label, store: Store, trained: Trained): boolean {
+  const other = label === 'spam' ? 'ham' : 'spam';
+  const { examples } = store.state;
+  return trained[label] < trained[other] && examples[label] * MOST_IMBALANCE < examples[other];
+}
+
 export async function trainOnError(
   store: Store,
   piles: Pile[],
@@ -43,7 +54,7 @@ export async function trainOnError(
   let unfitted = 0;
   for (const [done, { reading, label, source }] of mail.entries()) {
     run.onProgress((files * done) / mail.length, done + 1);
-    if (judge.verdict(reading).band.toLowerCase() === label) {
+    if (judge.verdict(reading).band.toLowerCase() === label && !needsTopUp(label, store, trained)) {
       trained.known++;
       continue;
     }

@@ -4,6 +4,7 @@ import { ruleText } from '../../src/lab/evolve/rule-text.ts';
 import { Breeder } from '../../src/scoring/evolved/breeder.ts';
 import { casesOf, ratesOf } from '../../src/scoring/evolved/cases.ts';
 import { evolve } from '../../src/scoring/evolved/evolution.ts';
+import { evolved } from '../../src/scoring/evolved/evolved.ts';
 import { featureNames, featuresOf } from '../../src/scoring/evolved/features.ts';
 import { Interpreter } from '../../src/scoring/evolved/interpreter.ts';
 import { isWellTyped, MOST_NODES } from '../../src/scoring/evolved/program.ts';
@@ -173,4 +174,14 @@ test('saved data that is not a well-typed rule is refused', () => {
     [],
   ])
     expect(isRule(rule(program))).toBe(false);
+});
+
+test('a unanimous vote is Spam, unless more held-out ham got one than is allowed', () => {
+  const cutoffs = (unanimous) => {
+    const heldOut = { spam: [0, 10, 90], ham: [900, 100 - unanimous, unanimous] };
+    const rule = { words: [], programs: [[true], [true]], heldOut };
+    return evolved.load(undefined, undefined, { rule, ham_as_spam: 0.001 }).cutoffs;
+  };
+  expect(cutoffs(1).spam).toBeLessThanOrEqual(1);
+  expect(cutoffs(2).spam).toBeGreaterThan(1);
 });

@@ -76,6 +76,9 @@ test.each(['margin', 'fisher'])(
     await train('--spam', clearFolder('spam', 200), '--ham', clearFolder('ham', 200));
     const { examples } = await contents(data);
     expect(Math.min(examples.spam, examples.ham)).toBeGreaterThanOrEqual(10);
+    expect(Math.max(examples.spam, examples.ham)).toBeLessThanOrEqual(
+      2 * Math.min(examples.spam, examples.ham) + 1,
+    );
     expect(examples.spam + examples.ham).toBeLessThan(300);
     expect((await train('--ham', fileOf(clear('spam', 0)))).stdout).toContain(
       '1 message had the other label',

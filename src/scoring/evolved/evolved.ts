@@ -8,8 +8,6 @@ import { featureNames, featuresOf, textOf } from './features.ts';
 import { isRule, type Rule, votesOn, votesOnText } from './rule.ts';
 import { EFFORT_FOR_VOTERS, LEAST_MAIL, ruleFrom } from './search.ts';
 
-const NEVER = 1 + Number.EPSILON;
-
 /** A fit's own rule, or why it could make none. */
 interface Model {
   rule?: Rule;
@@ -21,18 +19,18 @@ function unready(missing: string): Scorer {
 }
 
 /**
- * Votes end at all and at none, where the bands' cutoffs may lie beyond every score. A unanimous vote is
- * then Spam all the same, unless more of the held-out ham got one than `hamAsSpam` allows.
+ * The usual cutoffs, kept within the range of votes. Votes come in coarse steps, so Spam also needs more
+ * of them than the held-out ham got, but for the share that is allowed. That may be more than there are.
  */
 function cutoffsOf({ programs, heldOut }: Rule, hamAsSpam: number): Cutoffs {
   const [spam, ham] = [heldOut.spam, heldOut.ham].map((counts) =>
     counts.flatMap((count, votes) => new Array<number>(count).fill(votes / programs.length)),
   );
   const cutoffs = cutoffsFrom(spam, ham, hamAsSpam);
-  const isUnanimitySafe = heldOut.ham[programs.length] <= Math.round(ham.length * hamAsSpam);
+  const aboveHam = ham[ham.length - 1 - Math.floor(ham.length * hamAsSpam)] + 0.5 / programs.length;
   return {
     ham: Math.max(cutoffs.ham, 0),
-    spam: isUnanimitySafe ? Math.min(cutoffs.spam, 1) : Math.max(cutoffs.spam, NEVER),
+    spam: Math.max(Math.min(cutoffs.spam, 1), aboveHam),
   };
 }
 
