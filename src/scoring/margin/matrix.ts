@@ -23,7 +23,7 @@ export class Matrix {
   readonly rows: Row[] = [];
   readonly counts = new TokenCounts();
   readonly size: Counts = { spam: 0, ham: 0 };
-  /** For each feature, the part of its scale that imported counts give. */
+  /** For each feature, the part of its scale that imported counts give. Empty without imports. */
   floors = new Float32Array(0);
   private readonly prior: Prior;
   private block = new Int32Array(0);
@@ -41,7 +41,7 @@ export class Matrix {
     const cells = this.allot(features);
     const [spam, ham] = label === 'spam' ? [1, 0] : [0, 1];
     const prior = this.prior.weigh(features);
-    this.floors = withRoom(this.floors, this.counts.index.length + features.length);
+    if (this.trust < 1) this.floors = withRoom(this.floors, this.counts.index.length + features.length);
     for (let at = 0; at < features.length; at++) {
       const feature = this.counts.add(features.low[at], features.high[at], spam, ham);
       cells[cells[features.zone[at]]++] = feature;

@@ -105,7 +105,7 @@ export class Solver {
       return known[64 * inSpam + inHam];
     }
     for (let feature = 0, at = 0; feature < index.length; feature++, at += STRIDE) {
-      const floor = floors[feature];
+      const floor = trust < 1 ? floors[feature] : 0;
       features[at + WEIGHT] = 0;
       features[at + SCALE] = floor + trust * scale(spam[feature], ham[feature]);
       features[at + SCALE_IN_SPAM] = floor + trust * scale(Math.max(spam[feature] - 1, 0), ham[feature]);
