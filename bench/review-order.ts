@@ -10,6 +10,7 @@ import { readMessage } from '../src/message/reader.ts';
 import { Desk } from '../src/review/desk.ts';
 import { enqueue, queueItems } from '../src/store/queue.ts';
 import { openStore } from '../src/store/store.ts';
+import { MINUTE } from '../src/time.ts';
 import { labelMessages } from '../src/training/label.ts';
 import { fitModel } from '../src/training/model.ts';
 import { arrivalOf } from './review/arrivals.ts';
@@ -19,10 +20,11 @@ const DECISIONS = 100;
 /** The daemon fits once labels come to rest; the overlay covers those between. */
 const FIT_EVERY = 10;
 /** Each replay starts at one of these places in the corpus, trained on an even sample of the mail before. */
-const STARTS = [900, 1200, 1500, 1800, 2100, 2400, 2700, 3000, 3300, 3600];
-const TRAINED = 150;
+const STARTS = [900, 1100, 1300, 1500, 1700, 1900, 2100, 2300, 2500, 2700];
+/** Few, so that many more messages wait than are decided on. Otherwise every order labels the same mail. */
+const TRAINED = 100;
 /** So many messages then arrive, whose unsures are reviewed, and so many after them are scored. */
-const ARRIVING = 1200;
+const ARRIVING = 2000;
 const LATER = 1000;
 
 /** Each gives the messages of the next decision, of which the person reads the first. */
@@ -56,7 +58,7 @@ async function replay(corpus: Sample[], start: number, next: (typeof ORDERS)[str
   const now = Date.now();
   enqueue(
     store,
-    unsure.map((sample, at) => arrivalOf(sample, now + at)),
+    unsure.map((sample, at) => arrivalOf(sample, now - (unsure.length - at) * 10 * MINUTE)),
     config.queue,
     now,
   );

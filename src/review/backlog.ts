@@ -1,10 +1,10 @@
 // The waiting mail in groups of near copies, and the order in which to ask about them. It holds no
 // message text, reads no store, and takes constant time for each message that comes or goes.
 import type { Example } from '../message/example.ts';
-import type { Band, Wordlist } from '../scoring/scorer.ts';
+import type { Band } from '../scoring/scorer.ts';
 import type { Waiting } from '../store/tables.ts';
+import { DAY } from '../time.ts';
 import { bandsOf, likeness, type Sketch, sketchOf } from './likeness.ts';
-import { Reach, slotsOf } from './reach.ts';
 
 export interface Item extends Waiting {
   fingerprint: string;
@@ -15,8 +15,6 @@ export interface Item extends Waiting {
   isRecalled: boolean;
   /** To its group's founder, from 0 to 1. */
   likeness: number;
-  /** How far its label would carry, as of its last `rescore`. */
-  reach: number;
   /** When a person last put it off, or 0. */
   skippedAt: number;
 }
@@ -30,10 +28,19 @@ interface Family {
 /** Never empty. The first is the one to show. */
 export type Group = Item[];
 
-/** How much a label on the group would teach: most where the scorer leans neither way, and it carries far. */
-function worthOf(group: Group): number {
-  const worths = group.map(({ spamicity, reach }) => (1 - Math.abs(2 * spamicity - 1)) * (1 + reach));
-  return worths.reduce((sum, worth) => sum + worth) / group.length;
+/** What the oldest message is worth, where the newest is worth 1 more. */
+const WORTH_OF_OLDEST = 0.3;
+
+/**
+ * How much a label on the group would teach. Most is learnt where the scorer leans neither way, and from the
+ * newest mail, which tomorrow's is most like. Copies add no words, but show that more such mail will come.
+ */
+function worthOf(group: Group, newness: (time: number) => number): number {
+  let sum = 0;
+  for (const { spamicity, time } of group) {
+    sum += (1 - Math.abs(2 * spamicity - 1)) * (WORTH_OF_OLDEST + newness(time));
+  }
+  return (sum / group.length) * (1 + Math.log(group.length));
 }
 
 /** The most typical first. */
@@ -42,11 +49,14 @@ function inShowingOrder(members: Item[]): Group {
 }
 
 export class Backlog {
-  private readonly places = new Map<string, { item: Item; family: Family; slots: Int32Array }>();
-  private readonly reach = new Reach();
+  private readonly places = new Map<string, { item: Item; family: Family }>();
   private readonly families = new Set<Family>();
   /** One family for each key, so a message is compared with a dozen others at most. */
   private readonly byBand = new Map<number, Family>();
+
+  get size(): number {
+    return this.places.size;
+  }
 
   get(fingerprint: string): Item | undefined {
     return this.places.get(fingerprint)?.item;
@@ -56,10 +66,10 @@ export class Backlog {
     for (const { item } of this.places.values()) yield item;
   }
 
-  add(scored: Omit<Item, 'likeness' | 'reach' | 'skippedAt'>, example: Example): Item {
+  add(scored: Omit<Item, 'likeness' | 'skippedAt'>, example: Example): void {
     const sketch = sketchOf(example);
     const bands = bandsOf(sketch);
-    const item: Item = { ...scored, likeness: 0, reach: 0, skippedAt: 0 };
+    const item: Item = { ...scored, likeness: 0, skippedAt: 0 };
     let family: Family | undefined;
     for (const band of bands) {
       const candidate = this.byBand.get(band);
@@ -75,32 +85,13 @@ export class Backlog {
       for (const band of bands) this.byBand.set(band, family);
     }
     family.members.add(item);
-    const slots = slotsOf(example);
-    this.places.set(item.fingerprint, { item, family, slots });
-    if (item.band === 'Unsure') this.reach.count(slots, 1);
-    return item;
-  }
-
-  /** Takes a new score. A message has its place in the order only after this. */
-  rescore(
-    fingerprint: string,
-    scoring: Pick<Item, 'band' | 'spamicity' | 'round'>,
-    example: Example,
-    wordlist: Wordlist,
-  ): void {
-    const place = this.places.get(fingerprint);
-    if (!place) return;
-    const { item, slots } = place;
-    const isUnsure = scoring.band === 'Unsure';
-    if (isUnsure !== (item.band === 'Unsure')) this.reach.count(slots, isUnsure ? 1 : -1);
-    Object.assign(item, scoring, { reach: isUnsure ? this.reach.of(example, wordlist) : 0 });
+    this.places.set(item.fingerprint, { item, family });
   }
 
   remove(fingerprint: string): void {
     const place = this.places.get(fingerprint);
     if (!place) return;
-    const { item, family, slots } = place;
-    if (item.band === 'Unsure') this.reach.count(slots, -1);
+    const { item, family } = place;
     this.places.delete(fingerprint);
     family.members.delete(item);
     if (family.members.size > 0) return;
@@ -114,12 +105,24 @@ export class Backlog {
     return [...(this.places.get(fingerprint)?.family.members ?? [])];
   }
 
+  /** From 1 for the newest message down to 0 for the oldest, if that is a day older or more. */
+  private newness(): (time: number) => number {
+    let [oldest, newest] = [Infinity, 0];
+    for (const { item } of this.places.values()) {
+      oldest = Math.min(oldest, item.time);
+      newest = Math.max(newest, item.time);
+    }
+    const span = Math.max(newest - oldest, DAY);
+    return (time) => 1 - (newest - time) / span;
+  }
+
   /** The wanted messages in groups: those that would teach most first, and those put off last. */
   groups(isWanted: (item: Item) => boolean): Group[] {
+    const newness = this.newness();
     const ranked: { group: Group; worth: number }[] = [];
     for (const { members } of this.families) {
       const group = inShowingOrder([...members].filter(isWanted));
-      if (group.length > 0) ranked.push({ group, worth: worthOf(group) });
+      if (group.length > 0) ranked.push({ group, worth: worthOf(group, newness) });
     }
     ranked.sort(
       (a, b) =>

@@ -4,11 +4,10 @@
 import type { Config } from '../config/schema.ts';
 import { Judge } from '../filter/judge.ts';
 import { fieldValue, type Label, type Reading } from '../message/example.ts';
-import type { Scorer, Wordlist } from '../scoring/scorer.ts';
+import type { Scorer } from '../scoring/scorer.ts';
 import { enqueue } from '../store/queue.ts';
 import type { Store } from '../store/store.ts';
 import type { Waiting } from '../store/tables.ts';
-import { storedWordlist } from '../store/wordlist.ts';
 import { forget } from '../training/forget.ts';
 import { labelMessages } from '../training/label.ts';
 import { Backlog, type Group, type Item } from './backlog.ts';
@@ -20,6 +19,9 @@ export const SOURCE = 'review';
 const SLICE_MS = 8;
 /** Between slices. An answer takes many turns of the event loop, and must not wait a slice for each. */
 const REST_MS = 4;
+/** A queue of the usual length is worth a moment's wait, to have all of it in order at once. */
+const SHORT_QUEUE = 200;
+const SHORT_QUEUE_MS = 200;
 /** How many labels one transaction takes. */
 const LABELS_AT_ONCE = 25;
 /** The groups that a person may reach next, which are scored again before all others. */
@@ -38,7 +40,6 @@ export class Desk {
   readonly store: Store;
   readonly holdings: Holdings;
   readonly backlog = new Backlog();
-  private readonly wordlist: Wordlist;
   private readonly onError: (error: unknown) => void;
   /** The work that is left, by fingerprint. The two lists are taken from their ends. */
   private readonly unwritten = new Map<string, { label: Label; user: string }>();
@@ -55,7 +56,6 @@ export class Desk {
     this.config = config;
     this.onError = onError;
     this.judge = new Judge(store);
-    this.wordlist = storedWordlist(store);
     this.holdings = new Holdings(store, () => this.config);
   }
 
@@ -84,7 +84,7 @@ export class Desk {
       rest.sort((a, b) => a.round - b.round);
       this.stale = [...first, ...rest].reverse();
     }
-    this.workFor(SLICE_MS);
+    this.workFor(waiting.size + this.backlog.size <= SHORT_QUEUE ? SHORT_QUEUE_MS : SLICE_MS);
   }
 
   /** Does all the work that is left, at once. */
@@ -198,16 +198,15 @@ export class Desk {
     const example = this.store.tables.queueExamples.get(fingerprint);
     if (!waiting || !example || this.backlog.get(fingerprint)) return;
     const { band, spamicity } = this.judge.score(example);
-    const item = { ...waiting, fingerprint, band, spamicity, round: 0, isRecalled };
-    // Its reach is known only once the others are read too.
-    this.stale.push(this.backlog.add(item, example));
+    const { round } = this.scored;
+    this.backlog.add({ ...waiting, fingerprint, band, spamicity, round, isRecalled }, example);
   }
 
-  private score({ fingerprint }: Item): void {
-    const example = this.store.tables.queueExamples.get(fingerprint);
+  private score(item: Item): void {
+    const example = this.store.tables.queueExamples.get(item.fingerprint);
     if (!example) return;
     const { band, spamicity } = this.judge.score(example);
-    this.backlog.rescore(fingerprint, { band, spamicity, round: this.scored.round }, example, this.wordlist);
+    Object.assign(item, { band, spamicity, round: this.scored.round });
   }
 
   private workFor(ms: number): void {

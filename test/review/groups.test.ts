@@ -1,19 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { MemoryWordlist } from '../../src/lab/memory.ts';
 import { Backlog } from '../../src/review/backlog.ts';
 import { matching } from '../../src/review/search.ts';
+import { DAY } from '../../src/time.ts';
 import { mail } from '../support/mail.ts';
 import { LETTER, PARCEL_TEXT, parcel, readingOf } from './site.ts';
 
-function backlogOf(messages, scores = [], wordlist = new MemoryWordlist()) {
+function backlogOf(messages, scores = [], apart = 1) {
   const backlog = new Backlog();
   for (const [at, message] of messages.entries()) {
-    const item = { fingerprint: `${at}`, time: at, spamicity: scores[at] ?? 0.5, band: 'Unsure' };
+    const item = { fingerprint: `${at}`, time: at * apart, spamicity: scores[at] ?? 0.5, band: 'Unsure' };
     backlog.add(item, readingOf(message).example);
-  }
-  for (const item of backlog.items()) {
-    backlog.rescore(item.fingerprint, item, readingOf(messages[item.time]).example, wordlist);
   }
   return backlog;
 }
@@ -96,21 +93,12 @@ describe('the order', () => {
     expect(groupsIn(backlogOf([first, second, LETTER], [0.9, 0.55, 0.2]))).toEqual([[1], [2], [0]]);
   });
 
-  test('has a campaign before one message of equal doubt', () => {
-    expect(groupsIn(backlogOf([parcel(0), parcel(1), first]))).toEqual([[0, 1], [2]]);
+  test('has new mail before old mail that is a little more doubtful', () => {
+    expect(groupsIn(backlogOf([first, second], [0.5, 0.6], 7 * DAY))).toEqual([[1], [0]]);
   });
 
-  test('has first what shares words with other Unsure mail, unless the filter knows those well', () => {
-    const sharing = (n, shared) => mail({ body: `${shared} ${words(1000 * n, 1000 * n + 100)}` });
-    const [known, unknown] = [words(0, 100), words(100, 200)];
-    const wordlist = new MemoryWordlist();
-    wordlist.add({ ...readingOf(mail({ body: known })), label: 'ham', repeats: 50 });
-    const messages = [sharing(1, unknown), sharing(2, unknown), sharing(3, known), sharing(4, known)];
-    expect(
-      groupsIn(backlogOf(messages, [], wordlist))
-        .slice(0, 2)
-        .sort(),
-    ).toEqual([[0], [1]]);
+  test('has a campaign before one message of equal doubt', () => {
+    expect(groupsIn(backlogOf([parcel(0), parcel(1), first]))).toEqual([[0, 1], [2]]);
   });
 });
 
