@@ -1,6 +1,6 @@
 // Does the page's order teach more than oldest first? Replays of the SpamAssassin corpus, in date order,
 // through the real store and queue. The result does not depend on the machine's load.
-//   npx tsx bench/review-order.ts
+//   npx tsx bench/review-order.ts daily|once
 import { readFileSync } from 'node:fs';
 import { spamAssassinCorpus } from '../scripts/corpus.ts';
 import { loadConfig } from '../src/config/load.ts';
@@ -8,7 +8,7 @@ import { Judge } from '../src/filter/judge.ts';
 import { corpusOf, type Sample } from '../src/lab/corpus.ts';
 import { readMessage } from '../src/message/reader.ts';
 import { Desk } from '../src/review/desk.ts';
-import { enqueue, queueItems } from '../src/store/queue.ts';
+import { type Arrival, enqueue, queueItems } from '../src/store/queue.ts';
 import { openStore } from '../src/store/store.ts';
 import { MINUTE } from '../src/time.ts';
 import { labelMessages } from '../src/training/label.ts';
@@ -19,13 +19,17 @@ import { heading, row, scratch } from './speed/measure.ts';
 const DECISIONS = 100;
 /** The daemon fits once labels come to rest; the overlay covers those between. */
 const FIT_EVERY = 10;
-/** Each replay starts at one of these places in the corpus, trained on an even sample of the mail before. */
-const STARTS = [900, 1100, 1300, 1500, 1700, 1900, 2100, 2300, 2500, 2700];
-/** Few, so that many more messages wait than are decided on. Otherwise every order labels the same mail. */
+/** An even sample of the mail before a replay's start. Few, so that more waits than is decided on. */
 const TRAINED = 100;
-/** So many messages then arrive, whose unsures are reviewed, and so many after them are scored. */
-const ARRIVING = 2000;
-const LATER = 1000;
+const REPLAYS = 10;
+const FIRST_START = 900;
+
+/** `arriving` messages come before each sitting, and `last` after the last. Replays start `apart`. */
+const PLANS = {
+  daily: { sittings: 10, arriving: 350, last: 350, apart: 100 },
+  once: { sittings: 1, arriving: 2000, last: 1000, apart: 200 },
+};
+type Plan = (typeof PLANS)['daily'];
 
 /** Each gives the messages of the next decision, of which the person reads the first. */
 const ORDERS: Record<string, (desk: Desk, made: number) => Promise<{ fingerprint: string }[]>> = {
@@ -38,86 +42,93 @@ const ORDERS: Record<string, (desk: Desk, made: number) => Promise<{ fingerprint
   },
 };
 
-async function replay(corpus: Sample[], start: number, next: (typeof ORDERS)[string]) {
+/** All mail after the first sitting is later mail, and is counted by the verdict that it got as it came. */
+async function replay(corpus: Sample[], plan: Plan, start: number, next: (typeof ORDERS)[string]) {
   const config = await loadConfig({ data: scratch() });
   const store = openStore(config.data);
+  const first = corpus.slice(0, start).filter((_, at) => at % (start / TRAINED) === 0);
   for (const label of ['spam', 'ham'] as const) {
-    const first = corpus
-      .slice(0, start)
-      .filter((sample, at) => at % (start / TRAINED) === 0 && sample.label === label);
-    labelMessages(store, first, label, { source: 'train', user: '' });
+    labelMessages(
+      store,
+      first.filter((sample) => sample.label === label),
+      label,
+      { source: 'train', user: '' },
+    );
   }
-  const fittedJudge = async (): Promise<Judge> => {
-    await fitModel(store, config.scoring);
-    return new Judge(store).update(config.scoring);
-  };
-  const before = await fittedJudge();
-  const unsure = corpus
-    .slice(start, start + ARRIVING)
-    .filter(({ example }) => before.score(example).band === 'Unsure');
-  const now = Date.now();
-  enqueue(
-    store,
-    unsure.map((sample, at) => arrivalOf(sample, now - (unsure.length - at) * 10 * MINUTE)),
-    config.queue,
-    now,
-  );
-
-  const truth = new Map(unsure.map(({ fingerprint, label }) => [fingerprint, label]));
-  const desk = new Desk(store, config, console.error);
+  const truth = new Map(corpus.map(({ fingerprint, label }) => [fingerprint, label]));
   const counts = {
-    queued: unsure.length,
     decisions: 0,
     labelled: 0,
     mislabelled: 0,
+    later: 0,
     unsure: 0,
     hamAsSpam: 0,
     spamAsHam: 0,
   };
-  for (; counts.decisions < DECISIONS; counts.decisions++) {
-    const ids = (await next(desk, counts.decisions)).map(({ fingerprint }) => fingerprint);
-    const label = truth.get(ids[0]);
-    if (!label) break;
-    counts.labelled += desk.label(ids, label, '').length;
-    counts.mislabelled += ids.filter((id) => truth.get(id) !== label).length;
-  }
-  desk.close();
+  const now = Date.now();
+  let place = start;
 
-  const after = await fittedJudge();
-  for (const { example, label } of corpus.slice(start + ARRIVING).slice(0, LATER)) {
-    const { band } = after.score(example);
-    if (band === 'Unsure') counts.unsure++;
-    else if (band.toLowerCase() !== label) counts[label === 'ham' ? 'hamAsSpam' : 'spamAsHam']++;
+  async function arrive(count: number, isLater: boolean): Promise<void> {
+    await fitModel(store, config.scoring);
+    const judge = await new Judge(store).update(config.scoring);
+    const unsure: Arrival[] = [];
+    for (const sample of corpus.slice(place, place + count)) {
+      const { band } = judge.score(sample.example);
+      const time = now + place++ * MINUTE;
+      if (band === 'Unsure') unsure.push(arrivalOf(sample, time));
+      if (!isLater) continue;
+      counts.later++;
+      if (band === 'Unsure') counts.unsure++;
+      else if (band.toLowerCase() !== sample.label)
+        counts[sample.label === 'ham' ? 'hamAsSpam' : 'spamAsHam']++;
+    }
+    enqueue(store, unsure, config.queue, now);
   }
+
+  const desk = new Desk(store, config, console.error);
+  for (let sitting = 0; sitting < plan.sittings; sitting++) {
+    await arrive(plan.arriving, sitting > 0);
+    for (let made = 0; made < DECISIONS / plan.sittings; made++) {
+      const ids = (await next(desk, made)).map(({ fingerprint }) => fingerprint);
+      const label = truth.get(ids[0]);
+      if (!label) break;
+      counts.decisions++;
+      counts.labelled += desk.label(ids, label, '').length;
+      counts.mislabelled += ids.filter((id) => truth.get(id) !== label).length;
+    }
+    desk.close();
+  }
+  await arrive(plan.last, true);
   await store.close();
   return counts;
 }
 
+const plan = PLANS[process.argv[2] as keyof typeof PLANS];
+if (!plan) throw new Error('say which replay: daily or once');
 const corpus = corpusOf(
   spamAssassinCorpus().map(({ path, label }) => ({ ...readMessage(readFileSync(path)), name: path, label })),
 );
-const { scorer } = (await loadConfig({ data: scratch() })).scoring;
-console.log(`${scorer}; ${LATER} later messages in each replay`);
 heading(
   'order',
   'start',
-  'queued',
   'decisions',
   'labelled',
   'mislabelled',
-  'later: Unsure',
+  'later mail',
+  'Unsure',
   'ham as Spam',
   'spam as Ham',
 );
 for (const [name, next] of Object.entries(ORDERS)) {
   const runs: number[][] = [];
-  for (const start of STARTS) {
-    runs.push(Object.values(await replay(corpus, start, next)));
-    row(name, `${start}`, ...runs[runs.length - 1].map(String));
+  for (let at = 0; at < REPLAYS; at++) {
+    const start = FIRST_START + at * plan.apart;
+    runs.push(Object.values(await replay(corpus, plan, start, next)));
+    row(name, `${start}`, ...runs[at].map(String));
   }
   row(
     name,
     'mean',
-    ...runs[0].map((_, at) => (runs.reduce((sum, run) => sum + run[at], 0) / runs.length).toFixed(1)),
+    ...runs[0].map((_, at) => (runs.reduce((sum, run) => sum + run[at], 0) / REPLAYS).toFixed(1)),
   );
 }

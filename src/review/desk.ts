@@ -159,6 +159,7 @@ export class Desk {
   /** Writes the labels that are still to be written, and stops the rest of the work. */
   close(): void {
     clearTimeout(this.later);
+    this.later = undefined;
     this.flush();
   }
 
