@@ -7,6 +7,7 @@ import { runOnThread } from '../daemon/thread-main.ts';
 import { reasonOf } from '../errors.ts';
 import type { Service, StoreContext } from '../filter/service.ts';
 import type { Address } from '../net/address.ts';
+import { isLoopback } from '../net/ip.ts';
 import { listen } from '../net/listen.ts';
 import { MINUTE } from '../time.ts';
 import { Desk } from './desk.ts';
@@ -15,7 +16,6 @@ import { createApp } from './web/app.ts';
 
 /** An open page asks far more often. This keeps little to be done when somebody next opens it. */
 const REFRESH_EVERY = 5 * MINUTE;
-const LOOPBACK = /^(127\.[\d.]+|::1|localhost)$/;
 
 async function startWeb({ config, store, log }: StoreContext): Promise<Service> {
   const complain = (error: unknown): void => log.error(`the review page: ${reasonOf(error)}`);
@@ -41,7 +41,7 @@ async function startWeb({ config, store, log }: StoreContext): Promise<Service> 
   await listen(server, address, 'web.listen or --web');
   // A reverse proxy runs as another user. The socket's folder and the secret decide who gets in.
   if ('path' in address) chmodSync(address.path, 0o666);
-  else if (!LOOPBACK.test(address.host)) {
+  else if (!isLoopback(address.host)) {
     log.warn('the review page is served beyond loopback without TLS; see web.url for a reverse proxy');
   }
   prepareSignIn(config);
