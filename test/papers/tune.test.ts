@@ -92,10 +92,12 @@ test('several corpora give a compromise, and a report with surfaces for each', a
   expect(page).not.toContain('<b>');
 });
 
-test('without paths it tunes on the ledger', async () => {
+test('without paths it tunes on the ledger, and keeps a cautious cutoff on little ham', async () => {
   const data = scratch();
   await run(data, 'train', ...blurredPaths(50));
-  expect((await run(data, 'tune', '--json')).json()[0].corpora[0].size).toEqual({ spam: 40, ham: 40 });
+  const [{ corpora, recommended }] = (await run(data, 'tune', '--json')).json();
+  expect(corpora[0].size).toEqual({ spam: 40, ham: 40 });
+  expect(recommended.spam_cutoff).toBeGreaterThanOrEqual(0.99);
 });
 
 test.each([

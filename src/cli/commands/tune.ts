@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { Config } from '../../config/schema.ts';
 import { UserError } from '../../errors.ts';
-import { contender, type Field } from '../../lab/contest.ts';
+import { contender, type Field, objection } from '../../lab/contest.ts';
 import { meanFigures } from '../../lab/metrics.ts';
 import { comparison } from '../../lab/report/comparison.ts';
 import { sizeOf } from '../../lab/splits.ts';
@@ -65,11 +65,15 @@ async function tune(flags: Flags, command: Command): Promise<void> {
     rivals.unshift(await contender(`live ${live.scorer}`, live, fields));
   const contenders = [tuned, ...rivals];
 
+  const reason = objection(tuned, present, live.ham_as_spam);
+  const text = reason
+    ? `Tuning does not beat the present fisher here: ${reason}.`
+    : 'Tuning beats the present fisher here.';
   const sections = [
     ...tuneSections(found),
     {
       title: `On ${tuned.runs.flat().length} messages that the search did not see`,
-      blocks: comparison(contenders),
+      blocks: [{ text }, ...comparison(contenders)],
     },
   ];
   if (!flags.json) printSections(sections);

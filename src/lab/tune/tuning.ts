@@ -1,8 +1,9 @@
 // The whole search for fisher's settings, on one corpus or several: grid, compromise, refinement, cutoffs.
 import type { FisherSettings, ScoringSettings } from '../../config/sections/scoring.ts';
 import { cutoffsFrom } from '../../scoring/cutoffs.ts';
-import type { Counts } from '../../scoring/scorer.ts';
+import type { Counts, Cutoffs } from '../../scoring/scorer.ts';
 import type { Field } from '../contest.ts';
+import { cutoffAt, type Ranked } from '../metrics.ts';
 import { sizeOf } from '../splits.ts';
 import { digestsOf, spamicities, sumsAt } from './digests.ts';
 import { bestOf, type Choice, type Grid, gridOf } from './grid.ts';
@@ -38,17 +39,23 @@ export interface Options {
   onRow?(): void;
 }
 
+/** Fisher's scores crowd at 0, 0.5 and 1, so a smooth tail says little of them. These bounds make up for that. */
+function cutoffsFor({ spam, ham }: Ranked, hamAsSpam: number): Cutoffs {
+  const own = cutoffsFrom(spam, ham, hamAsSpam);
+  const canShowShare = ham.length * hamAsSpam >= 1;
+  const aboveHam = cutoffAt(ham.toSorted(), hamAsSpam) + DOUBT;
+  const least = Math.max(own.spam, aboveHam, canShowShare ? 0 : USUAL.spam);
+  return {
+    ham: spam.every((score) => score > USUAL.ham) ? Math.max(own.ham, USUAL.ham) : own.ham,
+    spam: ham.every((score) => score < USUAL.spam) ? Math.min(least, USUAL.spam) : least,
+  };
+}
+
 /** The most cautious of each corpus's cutoffs. */
 function withCutoffs(settings: FisherSettings, corpora: Searched[], hamAsSpam: number): FisherSettings {
   const all = corpora.map(({ digests }) => {
     const [sums] = sumsAt(digests, settings.s, settings.x, [settings.min_dev]);
-    const { spam, ham } = byClass(spamicities(sums, settings), digests.labels);
-    const own = cutoffsFrom(spam, ham, hamAsSpam);
-    // Fisher's scores crowd at 0 and 1, where easy mail would put the cutoffs and make nearly all Unsure.
-    return {
-      ham: spam.every((score) => score > USUAL.ham) ? Math.max(own.ham, USUAL.ham) : own.ham,
-      spam: ham.every((score) => score < USUAL.spam) ? Math.min(own.spam, USUAL.spam) : own.spam,
-    };
+    return cutoffsFor(byClass(spamicities(sums, settings), digests.labels), hamAsSpam);
   });
   // Mail with no known token scores x, and mail with strong evidence both ways 0.5. Neither is a verdict.
   const ham = Math.min(...all.map((cutoffs) => cutoffs.ham), settings.x - DOUBT, 0.5 - DOUBT);
