@@ -23,7 +23,7 @@ const REST_MS = 4;
 const SHORT_QUEUE = 200;
 const SHORT_QUEUE_MS = 200;
 /** How many labels one transaction takes. */
-const LABELS_AT_ONCE = 25;
+const LABELS_AT_ONCE = 10;
 /** The groups that a person may reach next, which are scored again before all others. */
 const FIRST_GROUPS = 100;
 const MOST_SHELVED = 20_000;
