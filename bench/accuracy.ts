@@ -28,7 +28,7 @@ const flags = program
   .option('--spam <path...>', 'Maildirs or folders of spam, with one message a file')
   .option('--ham <path...>', 'the same of ham')
   .option('--only <pattern>', 'only the rows whose names match')
-  .option('--draws <n>', 'how many random draws a small training is averaged over', countArgument, 20)
+  .option('--draws <n>', 'how many random draws a small training is averaged over', countArgument, 8)
   .parse()
   .opts<Flags>();
 
