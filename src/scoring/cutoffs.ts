@@ -13,6 +13,8 @@ const USUAL_SLOPE = 0.33;
 const FIRMNESS = 10;
 /** However far apart the classes lie, tomorrow's ham is less like today's than today's is. */
 const LEAST_SLOPE = 0.19;
+/** Mail that lies further than this towards spam is worth a question, even where no spam has scored so low. */
+const WIDEST_HAM = 0.55;
 const NARROWEST_UNSURE = 0.1;
 
 /** About how many deviations out a normal tail holds this share. */
@@ -62,5 +64,6 @@ export function cutoffsFrom(
   const gap = Math.max(-median(negatedSpam) - median(ham), spread, 1e-6);
   const share = CAUTION * hamAsSpam;
   const spam = Math.max(upperBound(ham, share, gap), median(ham) + LEAST_SLOPE * gap * deviations(share));
-  return { ham: Math.min(-upperBound(negatedSpam, SPAM_AS_HAM, gap), spam - NARROWEST_UNSURE * gap), spam };
+  const belowSpam = -upperBound(negatedSpam, SPAM_AS_HAM, gap);
+  return { ham: Math.min(belowSpam, median(ham) + WIDEST_HAM * gap, spam - NARROWEST_UNSURE * gap), spam };
 }
