@@ -29,7 +29,7 @@ async function reportOn(config: Config): Promise<Report> {
   return {
     ...statusOf(store, judge, config),
     config: config.file,
-    applied: appliedSettings(store).layers.length > 0,
+    applied: appliedSettings(store).layers.some((layer) => layer.scorer),
     imports: storedImports(store).map(({ name, totals }) => ({ name, ...totals })),
     sources: sourcesOf(store),
     folders: folderProblems(config, store),
