@@ -2,9 +2,10 @@
 // interrupted run resumes by being run again.
 import { dirname, resolve } from 'node:path';
 import { listMailFiles, STANDARD_INPUT } from '../mailbox/listing.ts';
-import { readMailFiles } from '../mailbox/mailboxes.ts';
+import { textLength } from '../mailbox/parcels.ts';
 import type { OnProblem } from '../mailbox/problem.ts';
-import type { Label, Reading } from '../message/example.ts';
+import { readAhead } from '../mailbox/read-ahead.ts';
+import type { Label } from '../message/example.ts';
 import { withLabel } from '../store/entry.ts';
 import { type Amendment, amend, BATCH } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
@@ -49,10 +50,6 @@ export function sourceOf(path: string, name: string): string {
   return `train:${resolve(name === path ? dirname(path) : path)}`;
 }
 
-function textLength({ example }: Reading): number {
-  return example.parts.reduce((sum, part) => sum + part.text.length, 0);
-}
-
 export async function trainPiles(store: Store, piles: Pile[], run: TrainingRun): Promise<Trained> {
   const trained: Trained = { spam: 0, ham: 0, relabelled: 0, known: 0 };
   let batch: Amendment[] = [];
@@ -67,23 +64,23 @@ export async function trainPiles(store: Store, piles: Pile[], run: TrainingRun):
     chars = 0;
   }
 
-  let files = 0;
+  const pileOfFile = piles.flatMap((pile) => pile.files.map(() => pile));
   let messages = 0;
-  for (const { path, label, files: paths } of piles) {
-    for (const file of paths) {
-      for await (const { name, ...reading } of readMailFiles([file], run.onProblem)) {
-        const decision = {
-          source: run.source ?? sourceOf(path, name),
-          user: run.user,
-          time: Date.now(),
-          label,
-        };
-        batch.push({ ...reading, change: (entry) => withLabel(entry, decision) });
-        chars += textLength(reading);
-        if (batch.length >= BATCH || chars >= BATCH_CHARS) write();
-        run.onProgress(files, ++messages);
-      }
-      files++;
+  for await (const { readings, problems } of readAhead(piles.flatMap((pile) => pile.files))) {
+    for (const problem of problems) run.onProblem(...problem);
+    for (const reading of readings) {
+      const { fingerprint, example, name, file } = reading;
+      const { path, label } = pileOfFile[file];
+      const decision = {
+        source: run.source ?? sourceOf(path, name),
+        user: run.user,
+        time: Date.now(),
+        label,
+      };
+      batch.push({ fingerprint, example, change: (entry) => withLabel(entry, decision) });
+      chars += textLength(reading);
+      if (batch.length >= BATCH || chars >= BATCH_CHARS) write();
+      run.onProgress(file, ++messages);
     }
   }
   write();

@@ -79,6 +79,18 @@ describe('train', () => {
     expect(stderr).toMatch(/photo: not mail/);
   });
 
+  test('on many files, which another thread reads, counts as it does on few', async () => {
+    const [spam, ham] = [clearFolder('spam', 900), clearFolder('ham', 900)];
+    writeFileSync(join(ham, '00500.eml'), '');
+    const [together, apart] = [scratch(), scratch()];
+    const { stdout, stderr } = await run(together, 'train', '--spam', spam, '--ham', ham);
+    expect(stdout).toMatch(/Trained 900 spam and 899 ham; 1 file skipped/);
+    expect(stderr).toMatch(/00500.eml: the file is empty/);
+    await run(apart, 'train', '--spam', spam);
+    await run(apart, 'train', '--ham', ham);
+    expect((await run(together, 'export')).stdout).toBe((await run(apart, 'export')).stdout);
+  });
+
   test('trains nothing if a path is mistyped', async () => {
     const data = scratch();
     const result = await bogogate([
