@@ -42,7 +42,7 @@ export function repetition(
   const wordlist = new MemoryWordlist();
   for (const imported of imports) wordlist.addImport(imported);
   for (const sample of train) wordlist.add(sample);
-  const training = { ...trainingOf(train, imports), wordlist };
+  const training = trainingOf(train, imports, wordlist);
   const target = Math.floor(sizeOf(test).ham * settings.ham_as_spam);
 
   const rounds: Round[] = [];
