@@ -1,31 +1,55 @@
 // `--apply`: puts settings in force, if they beat the live ones on mail that their search did not see.
 import type { Config } from '../config/schema.ts';
 import type { ScoringSettings } from '../config/sections/scoring.ts';
-import { objection } from '../lab/contest.ts';
+import { contender, fieldOf, harm, objection } from '../lab/contest.ts';
 import type { Contender } from '../lab/report/comparison.ts';
-import { changeLayers } from '../store/applied.ts';
-import { openStore } from '../store/store.ts';
+import { sizeOf } from '../lab/splits.ts';
+import { changeLayers, settingsInForce } from '../store/applied.ts';
+import { storedImports } from '../store/imports.ts';
+import { openStore, type Store } from '../store/store.ts';
 import { fitModel } from '../training/model.ts';
 import { remark } from './output.ts';
+import { corpusFor } from './samples.ts';
+import { LEAST_OF_A_CLASS } from './search-mail.ts';
 
 export const APPLY_FLAG = [
   '--apply',
   'switch to the result, if it beats the live settings on unseen mail',
 ] as const;
 
-/** Says what it did, and tells whether it applied them. */
-export async function applyIfBetter(
-  config: Config,
-  layer: Partial<ScoringSettings>,
-  challenger: Contender,
-  live: Contender,
-): Promise<boolean> {
-  const reason = objection(challenger, live, config.scoring.ham_as_spam);
-  if (reason) {
+export interface Proposal {
+  layer: Partial<ScoringSettings>;
+  challenger: Contender;
+  live: Contender;
+  /** Whether the two met on named mail, in place of the ledger. */
+  isNamed: boolean;
+}
+
+/** What wins on named mail will score with the store's training, which may be larger, or other mail. */
+async function harmOnLedger(store: Store, config: Config, { layer }: Proposal): Promise<string | undefined> {
+  const corpus = await corpusFor({}, config, store, 0);
+  const { spam, ham } = sizeOf(corpus);
+  if (Math.min(spam, ham) < LEAST_OF_A_CLASS) return undefined;
+  const fields = [fieldOf('the ledger', corpus, storedImports(store))];
+  const live = settingsInForce(store, config.scoring);
+  const ours = await contender('proposed', { ...live, ...layer }, fields);
+  const worse = harm(ours, await contender('live', live, fields), live.ham_as_spam);
+  return worse && `${worse}, on the ledger's own mail`;
+}
+
+/** Says what it did, and tells whether it applied the layer. */
+export async function applyIfBetter(config: Config, proposal: Proposal): Promise<boolean> {
+  const { layer, challenger, live, isNamed } = proposal;
+  function refused(reason: string): false {
     remark(`${challenger.name} is not applied: beside ${live.name}, ${reason}`);
     return false;
   }
+  const reason = objection(challenger, live, config.scoring.ham_as_spam);
+  if (reason) return refused(reason);
   const store = openStore(config.data);
+  const worse = isNamed && (await harmOnLedger(store, config, proposal));
+  if (worse) return refused(worse);
+
   changeLayers(store, (layers) => [...layers, layer]);
   await fitModel(store, config.scoring);
   remark(

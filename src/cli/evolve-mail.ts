@@ -8,7 +8,8 @@ import { comparison } from '../lab/report/comparison.ts';
 import { casesOf } from '../scoring/evolved/cases.ts';
 import { featureNames, textOf } from '../scoring/evolved/features.ts';
 import type { Rule } from '../scoring/evolved/rule.ts';
-import { type Effort, rowsOf, ruleFrom } from '../scoring/evolved/search.ts';
+import { type Effort, LEAST_MAIL, rowsOf, ruleFrom } from '../scoring/evolved/search.ts';
+import { missingTraining } from '../scoring/missing.ts';
 import { changeLayers } from '../store/applied.ts';
 import { openStore } from '../store/store.ts';
 import { applyIfBetter } from './apply.ts';
@@ -36,17 +37,16 @@ export async function withProgress<T>(effort: Effort, search: (step: () => void)
   return result;
 }
 
-/** Tells whether it saved the rule. One that gives the live verdicts is replaced only by `--apply`. */
+/** Tells whether it saved the rule. Only `--apply` replaces one that gives the live verdicts, saved or fitted. */
 function save(rule: Rule, live: ScoringSettings, config: Config): boolean {
-  if (live.scorer === 'evolved' && live.rule) {
+  const store = openStore(config.data);
+  const hasRule = live.rule || !missingTraining(store.state.examples, LEAST_MAIL);
+  if (live.scorer === 'evolved' && hasRule) {
     remark('the rule is not saved, since an earlier one gives the verdicts; only --apply replaces that');
     return false;
   }
   // A rule that was only saved gives way, or each run would add a step to roll back.
-  changeLayers(openStore(config.data), (layers) => [
-    ...(layers.at(-1)?.scorer ? layers : layers.slice(0, -1)),
-    { rule },
-  ]);
+  changeLayers(store, (layers) => [...(layers.at(-1)?.scorer ? layers : layers.slice(0, -1)), { rule }]);
   remark(`the rule is saved in ${config.data}; try it with "bogogate classify --scorer evolved"`);
   return true;
 }
@@ -76,7 +76,8 @@ export async function evolveOnMail(flags: EvolveFlags, effort: Effort, config: C
     remark(
       'this rule marks nothing as Spam: even its unanimous vote falls on more good mail than ham_as_spam allows',
     );
-  const applied = rival !== undefined && (await applyIfBetter(config, layer, voters, rival));
+  const proposal = rival && { layer, challenger: voters, live: rival, isNamed: Boolean(flags.spam) };
+  const applied = proposal !== undefined && (await applyIfBetter(config, proposal));
   const saved = applied || save(rule, live, config);
   const unseen = contenders.map(({ name, runs }) => ({ name, ...meanFigures(runs) }));
   if (flags.json) printJson({ ...findings, unseen, saved, applied });

@@ -78,7 +78,9 @@ async function tune(flags: Flags, command: Command): Promise<void> {
   ];
   if (!flags.json) printSections(sections);
   await writeReport(flags.html, 'Tuning s and min_dev', sections);
-  const applied = Boolean(flags.apply) && (await applyIfBetter(config, layer, tuned, rivals[0]));
+  const isNamed = Boolean(flags.spam || flags.corpus);
+  const proposal = { layer, challenger: tuned, live: rivals[0], isNamed };
+  const applied = Boolean(flags.apply) && (await applyIfBetter(config, proposal));
   const unseen = contenders.map(({ name, runs }) => ({ name, ...meanFigures(runs) }));
   if (flags.json) printJson({ ...found, unseen, applied });
 }
