@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -16,10 +17,16 @@ export function scratch() {
   return folder;
 }
 
-/** A loopback port that is free now. It lies below the ephemeral range, so no client can take it meanwhile. */
+/** The ports lie below the ephemeral range, so no client takes one. Each test worker has a block of them. */
+const [FIRST_PORT, BLOCKS, BLOCK_SIZE] = [10_000, 44, 500];
+const blockStart = FIRST_PORT + (Number(process.env.VITEST_POOL_ID) % BLOCKS) * BLOCK_SIZE;
+/** By chance at first, to keep apart from another run on the same machine. */
+let turn = randomInt(BLOCK_SIZE);
+
+/** A loopback port that is free now, and that was given to no running test, which may not be listening yet. */
 export async function freePort() {
   for (;;) {
-    const port = 10_000 + Math.floor(Math.random() * 22_000);
+    const port = blockStart + (turn++ % BLOCK_SIZE);
     const server = createServer();
     const free = await new Promise((resolve) => {
       server.once('error', () => resolve(false));
