@@ -104,6 +104,36 @@ describeWith(['chromium'], 'the review page', () => {
     await shows('To review 2');
   });
 
+  test('keeps a copy left out when its group joins a selection', async () => {
+    const site = await startSite();
+    await site.queue([parcel(0), parcel(1), parcel(2, { from: 'help@parcel-desk.example' }), LETTER]);
+    const { page, shows, press } = await open(site.link);
+    await page.getByLabel('Include the copy from help@').uncheck();
+    await page.keyboard.press('J');
+    await shows('3 messages selected');
+    await press('s');
+    await shows('Trained 3 messages as spam');
+    await shows('help@parcel-desk.example');
+    await press('h');
+    await shows('Nothing to review');
+  });
+
+  test('keeps the message in view while the rest of the queue is being read', async () => {
+    const site = await startSite();
+    await site.queue([LETTER]);
+    const { page, shows } = await open('about:blank');
+    await page.route('**/api/queue?*', async (route) => {
+      const answer = await site.api('queue');
+      await route.fulfill({ json: { ...answer, work: { ...answer.work, reading: 1 } } });
+    });
+    await page.goto(site.link);
+    await shows('apple trees');
+    await site.queue([parcel(0), parcel(1)]);
+    await shows('2 copies');
+    expect(await page.locator('.row[aria-current=true]').textContent()).toContain('garden');
+    await page.unrouteAll({ behavior: 'ignoreErrors' });
+  });
+
   test('moves, skips, searches and labels several at once, by keys alone', async () => {
     const site = await startSite();
     const subjects = ['Alpha', 'Bravo', 'Charlie', 'Delta'];

@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
+import { GLANCE_MS } from '../../src/review/terminal/sitting.ts';
 import { BIN, bogogate, configFile } from '../support/bogogate.ts';
 import { mail, run, trainedData } from '../support/mail.ts';
 import { describeWith } from '../support/needs.ts';
@@ -19,6 +21,7 @@ function sit(...args) {
   });
   async function type(keys, awaited) {
     const from = output.length;
+    await sleep(2 * GLANCE_MS);
     child.stdin.write(keys);
     await until(() => stripVTControlCharacters(output.slice(from)).includes(awaited));
   }
@@ -42,6 +45,15 @@ describeWith(['script'], 'review in a terminal', () => {
     await type('q', 'Trained 2 as spam and 1 as ham');
     expect((await ended)[0]).toBe(0);
     expect((await run(site.data, 'queue', 'list', '--json')).json()).toHaveLength(1);
+  });
+
+  test('labels nothing that was not seen, when a key is held down or text is pasted', async () => {
+    const site = await startSite();
+    await site.queue([parcel(0), LETTER, mail()]);
+    const { type, output } = sit('--data', site.data);
+    await type('', '1 of 3 groups');
+    await type('sshq', 'as ham in');
+    expect(output()).toContain('Trained 1 as spam and 0 as ham');
   });
 
   test('lets no control character from mail through, and offers to release held ham', async () => {

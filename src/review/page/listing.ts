@@ -89,13 +89,9 @@ export function useListing<Answer extends { tally: Tally }, R extends Row>(
     }
   }
 
-  const inPlace: Arrange = (old, fresh) => {
-    const isUntouched = old.at === 0 && old.picked.length === 0;
-    return isPartial && isUntouched ? {} : around(old, fresh);
-  };
   /** Until the list for a new search has come, nothing of the old one is kept. */
   const inStep = (): Arrange => {
-    if (latest.current.path === feed.path) return inPlace;
+    if (latest.current.path === feed.path) return around;
     return () => {
       latest.current.path = feed.path;
       return { at: 0, picked: [] };

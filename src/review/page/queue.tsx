@@ -64,20 +64,21 @@ export function Queue(): VNode {
   });
   const { answer, current, picked } = listing;
 
-  // What was chosen inside a group lapses when another is in view.
-  const [chosen, setChosen] = useState<{ group?: ShownGroup; viewed?: string; leftOut: string[] }>({
-    leftOut: [],
-  });
-  const inGroup =
-    chosen.group?.id === current?.id ? chosen : { group: current, viewed: undefined, leftOut: [] };
-  const viewed = inGroup.viewed ?? current?.id;
+  const [opened, setOpened] = useState('');
+  const viewed = current?.ids.includes(opened) ? opened : current?.id;
+  // A copy stays left out until its group is dealt with, wherever the cursor goes meanwhile.
+  const [leftOut, setLeftOut] = useState<string[]>([]);
   const isGroup = Boolean(current && current.ids.length > 1);
   const message = useAnswer<MessageAnswer>(viewed && `messages/${viewed}`);
   const members = useAnswer<{ members: Member[] }>(
     isGroup ? `queue/${current?.id}/members?of=${current?.ids.length}` : undefined,
   );
 
-  const ids = listing.targets.flatMap((group) => group.ids).filter((id) => !inGroup.leftOut.includes(id));
+  const targets = listing.targets.map((group) => ({
+    ...group,
+    ids: group.ids.filter((id) => group.ids.length === 1 || !leftOut.includes(id)),
+  }));
+  const ids = targets.flatMap((group) => group.ids);
   const isSeen = picked.length > 0 || Boolean(message.answer && (!isGroup || members.answer));
   const isOff = ids.length === 0 || !isSeen;
   const howMany = ids.length > 1 ? ` × ${ids.length.toLocaleString()}` : '';
@@ -99,7 +100,7 @@ export function Queue(): VNode {
   async function label(label: Label): Promise<undefined> {
     const { labelled, held } = await call<LabelAnswer>('queue/label', { ids, label });
     steps.push({ ids: labelled, what: label });
-    setChosen({ leftOut: [] });
+    setLeftOut(leftOut.filter((id) => !listing.targets.some((group) => group.ids.includes(id))));
     shell.say({ text: `Trained ${counted(labelled.length, 'message')} as ${label}.` });
     if (held.length > 0) await offerRelease(held);
   }
@@ -107,7 +108,6 @@ export function Queue(): VNode {
   async function skip(): Promise<undefined> {
     await call('queue/skip', { ids });
     steps.push({ ids, what: 'skip' });
-    setChosen({ leftOut: [] });
     shell.say({ text: `Put ${counted(ids.length, 'message')} last.` });
   }
 
@@ -122,7 +122,7 @@ export function Queue(): VNode {
   return (
     <Triage
       name="Review queue"
-      listing={listing}
+      listing={{ ...listing, targets }}
       hasMore={Boolean(answer && answer.total > answer.groups.length)}
       tools={
         <>
@@ -165,9 +165,9 @@ export function Queue(): VNode {
             group={current}
             members={members.answer.members}
             viewed={viewed}
-            leftOut={inGroup.leftOut}
-            onView={(id) => setChosen({ ...inGroup, viewed: id })}
-            onLeaveOut={(leftOut) => setChosen({ ...inGroup, leftOut })}
+            leftOut={leftOut}
+            onView={setOpened}
+            onLeaveOut={setLeftOut}
           />
         )}
       </Message>

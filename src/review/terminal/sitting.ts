@@ -10,6 +10,9 @@ import { membersOf, shownGroup, shownMessage } from '../shown.ts';
 import { type Card, cardLines, FRAME_LINES, screenLines } from './screen.ts';
 import type { Terminal } from './terminal.ts';
 
+/** A label that follows its screen sooner was typed ahead, pasted, or comes from a key that is held down. */
+export const GLANCE_MS = 150;
+
 export class Sitting {
   /** The labels that it gave and that stand. */
   readonly given: Counts = { spam: 0, ham: 0 };
@@ -24,6 +27,7 @@ export class Sitting {
   private scrolled = 0;
   private search = '';
   private remark = '';
+  private drawnAt = 0;
   private isOver = false;
 
   constructor(desk: Desk, terminal: Terminal, user: string) {
@@ -72,6 +76,7 @@ export class Sitting {
     terminal.draw(
       screenLines({ heading: printable(heading), body, remark: printable(remark) }, columns, rows),
     );
+    this.drawnAt = performance.now();
     const key = await terminal.key();
     this.isOver ||= key === 'quit';
     return key === 'resize' ? this.ask(remark) : key;
@@ -138,6 +143,9 @@ export class Sitting {
   }
 
   private async label(label: Label): Promise<void> {
+    if (performance.now() - this.drawnAt < GLANCE_MS) {
+      throw new UserError('That key came before this message was in view, so it labelled nothing.');
+    }
     const ids = this.desk.label(this.chosen, label, this.user);
     if (ids.length > 0) {
       this.steps.push({ ids, what: label });
