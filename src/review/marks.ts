@@ -2,6 +2,7 @@
 // gives, so it follows any scorer and sees through the same disguises. Pure.
 import type { Example } from '../message/example.ts';
 import type { Evidence } from '../scoring/scorer.ts';
+import type { Tokens } from '../tokens/tokens.ts';
 import { wordsOf } from './words.ts';
 
 /** A stretch of text. Pieces in a row spell the whole of it. */
@@ -11,8 +12,8 @@ export interface Piece {
   weight: number;
 }
 
-/** More than this, and the marks no longer stand out. */
-const MARKED_TOKENS = 20;
+/** A word is marked if it weighs as much as one of this many strongest tokens. More would not stand out. */
+const STRONG_TOKENS = 20;
 const WORD = /[\p{L}\p{N}$](?:[\p{L}\p{N}\p{M}\p{Cf}._~'’`-]{0,38}[\p{L}\p{N}\p{M}])?!{0,9}|\p{So}/gu;
 
 function inText(text: string): Example {
@@ -21,18 +22,21 @@ function inText(text: string): Example {
 
 export class Marker {
   private readonly weights: Map<string, number>;
+  private readonly least: number;
+  private readonly spell: (example: Example) => Tokens;
 
-  /** `evidence` is strongest first. */
-  constructor(evidence: Evidence[]) {
+  /** `evidence` is strongest first, and `spell` gives tokens as the scorer that gave it spells them. */
+  constructor(evidence: Evidence[], spell: (example: Example) => Tokens) {
     const strongest = Math.abs(evidence[0]?.weight ?? 0) || 1;
-    this.weights = new Map(
-      evidence.slice(0, MARKED_TOKENS).map(({ token, weight }) => [token, weight / strongest]),
-    );
+    this.weights = new Map(evidence.map(({ token, weight }) => [token, weight / strongest]));
+    this.least = Math.abs(evidence[STRONG_TOKENS - 1]?.weight ?? 0) / strongest;
+    this.spell = spell;
   }
 
   private weightOf(example: Example): number {
-    const sum = [...wordsOf(example)].reduce((sum, word) => sum + (this.weights.get(word) ?? 0), 0);
-    return Math.max(-1, Math.min(1, sum));
+    let sum = 0;
+    for (const token of wordsOf(this.spell(example))) sum += this.weights.get(token) ?? 0;
+    return Math.abs(sum) < this.least ? 0 : Math.max(-1, Math.min(1, sum));
   }
 
   /** `field` names the header field that the text is the value of, if it is one. */

@@ -5,6 +5,7 @@ import { type Example, fieldValue } from '../message/example.ts';
 import { printable, printableLines } from '../printable.ts';
 import { type Band, type Cutoffs, type Evidence, strongestFirst } from '../scoring/scorer.ts';
 import type { Waiting } from '../store/tables.ts';
+import { featuresOf, tokenize } from '../tokens/tokenize.ts';
 import { Zone } from '../tokens/tokens.ts';
 import type { Group, Item } from './backlog.ts';
 import type { Desk } from './desk.ts';
@@ -99,8 +100,9 @@ function oddestFirst(shown: Item, others: Item[]): Item[] {
 
 /** The message, and then its near copies. Empty if it no longer waits. */
 export function membersOf(desk: Desk, fingerprint: string): Member[] {
+  const { queueExamples } = desk.store.tables;
   const wordsIn = (item: Item): Set<string> =>
-    wordsOf(desk.store.tables.queueExamples.get(item.fingerprint) ?? { fields: [], parts: [] }, [Zone.text]);
+    wordsOf(tokenize(queueExamples.get(item.fingerprint) ?? { fields: [], parts: [] }), [Zone.text]);
   const shown = desk.backlog.get(fingerprint);
   if (!shown) return [];
   const known = wordsIn(shown);
@@ -117,8 +119,12 @@ export async function shownMessage(judge: Judge, example: Example): Promise<Show
   const { fields, text, links, attachments } = await readable(example);
   const { band, spamicity } = judge.score(example);
   const evidence = judge.missing ? [] : judge.scorer.explain(example);
-  const words = wordsOf(example);
-  const marker = new Marker(evidence.filter(({ token }) => words.has(token)));
+  const spell = judge.settings.scorer === 'margin' ? featuresOf : tokenize;
+  const words = wordsOf(spell(example));
+  const marker = new Marker(
+    evidence.filter(({ token }) => words.has(token)),
+    spell,
+  );
   const strongest = strongestFirst(
     [1, -1].flatMap((sign) => evidence.filter(({ weight }) => sign * weight > 0).slice(0, EVIDENCE_EACH_WAY)),
   );

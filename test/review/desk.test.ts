@@ -3,13 +3,13 @@ import { loadConfig } from '../../src/config/load.ts';
 import { fieldValue } from '../../src/message/example.ts';
 import { Desk } from '../../src/review/desk.ts';
 import { correctionsSince } from '../../src/review/history.ts';
-import { membersOf } from '../../src/review/shown.ts';
+import { membersOf, shownMessage } from '../../src/review/shown.ts';
 import { Quarantine } from '../../src/store/quarantine.ts';
 import { enqueue, queueItems } from '../../src/store/queue.ts';
 import { openStore } from '../../src/store/store.ts';
 import { labelMessages } from '../../src/training/label.ts';
 import { fitModel } from '../../src/training/model.ts';
-import { clear } from '../support/mail.ts';
+import { clear, mail } from '../support/mail.ts';
 import { scratch } from '../support/scratch.ts';
 import { LETTER, parcel, readingOf, until } from './site.ts';
 
@@ -52,6 +52,14 @@ function snapshot() {
   );
   return { totals, examples, words, queue: [...queueItems(store)] };
 }
+
+test('the default scorer has its words marked in any letter case', async () => {
+  await desk.settle();
+  const { example } = readingOf(mail({ body: 'CASINO Lottery, said the Kernel' }));
+  const { text } = await shownMessage(desk.judge, example);
+  const towards = (sign) => text.filter(({ weight }) => sign * weight > 0).map((piece) => piece.text);
+  expect([towards(1), towards(-1)]).toEqual([['CASINO', 'Lottery'], ['Kernel']]);
+});
 
 test('what a label makes sure drops out of the way, untrained', async () => {
   const [labelled, sibling, letter] = await arrive([

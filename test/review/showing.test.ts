@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { linksOf } from '../../src/review/links.ts';
 import { Marker } from '../../src/review/marks.ts';
 import { readable } from '../../src/review/readable.ts';
+import { tokenize } from '../../src/tokens/tokenize.ts';
 
 const exampleOf = (type, text) => ({
   fields: [],
@@ -43,10 +44,13 @@ test('deep nesting does not make the text longer than its markup', async () => {
 });
 
 test('marks fall on the words that gave the evidence, also in disguise, and only in their own place', () => {
-  const marker = new Marker([
-    { token: 'pills', weight: 4 },
-    { token: 'subj:agenda', weight: -2 },
-  ]);
+  const marker = new Marker(
+    [
+      { token: 'pills', weight: 4 },
+      { token: 'subj:agenda', weight: -2 },
+    ],
+    tokenize,
+  );
   const marked = (pieces) => pieces.filter(({ weight }) => weight !== 0);
   expect(marked(marker.mark('No agenda: pills, pi\u200blls and spills.'))).toEqual([
     { text: 'pills', weight: 1 },
@@ -56,7 +60,7 @@ test('marks fall on the words that gave the evidence, also in disguise, and only
 });
 
 test('the pieces of any text spell that text', () => {
-  const marker = new Marker([{ token: 'pills', weight: 1 }]);
+  const marker = new Marker([{ token: 'pills', weight: 1 }], tokenize);
   const texts = fc.array(fc.oneof(fc.constant(' pills '), fc.string({ unit: 'binary' })));
   fc.assert(
     fc.property(texts, (parts) => {
