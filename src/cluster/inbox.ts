@@ -3,7 +3,7 @@
 import { BATCH } from '../store/ledger.ts';
 import type { Link } from './link.ts';
 import { applyMessages, type Incoming } from './messages.ts';
-import { BadRecord, decode, head, heldRecord, messageRecord, pulse } from './records.ts';
+import { BadRecord, decode, echo, head, heldRecord, messageRecord, pulse } from './records.ts';
 import type { Delivered } from './stream.ts';
 
 /** Of deflated records, which make a few times as much text. */
@@ -25,6 +25,8 @@ function partsOf(subject: string): [kind: string, id: string] {
 export class Inbox {
   /** The place of the last record that came. */
   taken = 0;
+  /** Whether a host has joined that has yet to hear from this one. */
+  hasNewcomer = false;
   private readonly link: Link;
   private readonly fail: (error: unknown) => void;
   /** Records before this place were there when we came. */
@@ -40,6 +42,7 @@ export class Inbox {
     this.link = link;
     this.fail = fail;
     this.joinedAt = link.progress.pulse;
+    this.taken = link.progress.read;
   }
 
   get hasCaughtUp(): boolean {
@@ -59,6 +62,21 @@ export class Inbox {
     else this.flushWithin(toCome < MANY ? SHORT_WAIT : LONG_WAIT);
   }
 
+  takeEcho(bytes: Uint8Array): void {
+    if (this.isClosed) return;
+    const { link } = this;
+    try {
+      const { host, ...record } = decode(echo, bytes);
+      if (host === link.host) return;
+      link.reaches(record.place);
+      const heardAt = Date.now();
+      this.others.push(() => link.table.hosts.put(host, { ...record, heardAt }));
+      this.flushWithin(SHORT_WAIT);
+    } catch (error) {
+      link.refuse('echo', error);
+    }
+  }
+
   private flushWithin(wait: number): void {
     if (this.wait <= wait) return;
     clearTimeout(this.timer);
@@ -69,6 +87,7 @@ export class Inbox {
   private sort({ subject, place, time, bytes }: Delivered): void {
     const { table, host } = this.link;
     const [kind, id] = partsOf(subject);
+    if (kind !== 'host') this.link.news = place;
     if (kind === 'message') {
       this.messages.push({ ...decode(messageRecord, bytes), fingerprint: id, place });
     } else if (kind === 'head') {
@@ -78,7 +97,12 @@ export class Inbox {
       // Our own clock wherever it will do, so that skew makes no host seem silent.
       const heardAt = place < this.joinedAt ? Math.min(Math.round(time), Date.now()) : Date.now();
       const record = { ...decode(pulse, bytes), place, heardAt };
-      this.others.push(() => table.hosts.put(id, record));
+      this.others.push(() => {
+        const known = table.hosts.get(id);
+        if (known?.run !== record.run) this.hasNewcomer = true;
+        // Its echo may have come first, and is the later sign of life.
+        if (known?.place !== place) table.hosts.put(id, record);
+      });
     } else if (kind === 'held') {
       const record = decode(heldRecord, bytes);
       this.others.push(() => {

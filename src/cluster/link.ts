@@ -7,13 +7,16 @@ import { hostname } from 'node:os';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
+import { HOUR } from '../time.ts';
 import { VERSION } from '../version.ts';
 import { unsentOf } from './lag.ts';
-import { decode, encode, type Pulse, pulse } from './records.ts';
+import { decode, type Echo, encode, type Pulse, pulse } from './records.ts';
 import type { SharedStream } from './stream.ts';
 import type { ClusterTable, Progress } from './table.ts';
 
 const run = randomUUID();
+/** So that a host that was away can tell a quiet host from a retired one. */
+const STORED_EVERY = HOUR;
 
 /** Two daemons take themselves for one host. */
 export class Twin extends Error {}
@@ -40,8 +43,12 @@ export class Link {
   readonly config: Config;
   readonly log: Logger;
   readonly host: string;
-  /** When the last pulse was sent, and whether it said that this host was in step. */
-  lastPulse = { time: 0, wasInStep: false };
+  /** When this host last gave a sign of life. */
+  beatAt = 0;
+  /** The place of the last record that was read and was not a pulse. */
+  news = 0;
+  /** The last pulse that was stored, if it said that this host was in step. */
+  private calm: { echo: Echo; time: number } | undefined;
   private expected: Progress | undefined;
   /** The last place that the stream is known to have. */
   private end = 0;
@@ -66,8 +73,16 @@ export class Link {
     return Math.max(0, this.end - this.progress.read);
   }
 
+  get hasSaidInStep(): boolean {
+    return this.calm !== undefined;
+  }
+
   get isInStep(): boolean {
     return this.unread === 0 && unsentOf(this.table, this.progress) === 0;
+  }
+
+  reaches(place: number): void {
+    this.end = Math.max(this.end, place);
   }
 
   write<T>(change: () => T): T {
@@ -111,8 +126,7 @@ export class Link {
     return isAfresh;
   }
 
-  /** Sends a pulse after what was just sent. `settle` strikes that off, in the transaction that notes the pulse. */
-  async pulse(settle?: () => void): Promise<void> {
+  private async checkPulse(): Promise<void> {
     const found = await this.pulseInStream();
     if (found && found.run !== run) {
       throw new Twin(
@@ -120,7 +134,34 @@ export class Link {
       );
     }
     if (found?.place !== this.progress.pulse) throw new Error('the stream was emptied or made anew');
+  }
+
+  /** Sends a pulse after what was just sent. `settle` strikes that off, in the transaction that notes the pulse. */
+  async pulse(settle?: () => void): Promise<void> {
+    await this.checkPulse();
     await this.sendPulse(settle);
+  }
+
+  /**
+   * A sign of life. With nothing new to say, the last pulse is echoed and none is stored: NATS 2.9 spends
+   * memory and disk on each replaced record for as long as an older one lives.
+   */
+  async beat(): Promise<void> {
+    await this.checkPulse();
+    const { calm, table } = this;
+    const time = Date.now();
+    const isQuiet = calm && this.isInStep && this.news <= calm.echo.read;
+    if (!isQuiet || Math.abs(time - calm.time) >= STORED_EVERY) return this.sendPulse();
+    this.echo();
+    this.write(() => {
+      table.advance({ inStepAt: time });
+      table.hosts.put(this.host, { ...calm.echo, heardAt: time });
+    });
+    this.beatAt = time;
+  }
+
+  echo(): void {
+    if (this.calm) this.stream.announce(encode(this.calm.echo));
   }
 
   private async sendPulse(settle?: () => void): Promise<void> {
@@ -138,7 +179,8 @@ export class Link {
       table.advance({ pulse: place, inStepAt });
       table.hosts.put(this.host, { ...record, place, heardAt: time });
     });
-    this.end = place;
-    this.lastPulse = { time, wasInStep };
+    this.reaches(place);
+    this.beatAt = time;
+    this.calm = wasInStep ? { echo: { ...record, host: this.host, place }, time } : undefined;
   }
 }

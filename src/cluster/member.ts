@@ -26,7 +26,7 @@ export class Member implements Service {
   private stop = new AbortController();
   private isClosing = false;
   private wait = FIRST_WAIT;
-  /** What was logged since this host was last in touch. */
+  /** What was logged since this host was last in step. */
   private readonly warnings = new Set<string>();
   private readonly running: Promise<void>;
 
@@ -65,12 +65,13 @@ export class Member implements Service {
     try {
       const link = new Link(table, stream, config, log);
       const comparesAll = await link.join();
-      await new Session(link).run(stop.signal, () => {
-        this.note('');
+      // Not as soon as it connects, or a record that NATS keeps refusing would fill the log.
+      const onInStep = (): void => {
         this.warnings.clear();
         this.wait = FIRST_WAIT;
         log.info({ server: server.address, host: link.progress.name, comparesAll }, 'joined the cluster');
-      });
+      };
+      await new Session(link).run(stop.signal, () => this.note(''), onInStep);
     } finally {
       await stream.close();
     }

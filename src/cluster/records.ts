@@ -4,6 +4,7 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import * as v from 'valibot';
 import { isWellOrdered, labelOf } from '../store/entry.ts';
 import type { Waiting } from '../store/tables.ts';
+import { FOR_EVER } from '../training/forget.ts';
 
 /** Several times what the largest example makes. */
 const MOST_BYTES = 2 ** 23;
@@ -33,7 +34,7 @@ const example = v.object({
 const entry = v.pipe(
   v.object({
     decisions: v.array(v.object({ source: v.string(), user: v.string(), time, label: v.nullable(label) })),
-    clearedAt: time,
+    clearedAt: v.union([time, v.literal(FOR_EVER)]),
     storedAt: time,
     repeats: v.optional(
       v.object({ count: v.pipe(count, v.minValue(1), v.maxValue(MOST_REPEATS)), label, time }),
@@ -88,6 +89,9 @@ export const pulse = v.object({
   lag: count,
 });
 
+/** A pulse said again outside the stream, with the place that it has there. */
+export const echo = v.object({ ...pulse.entries, host: hex(12), place: count });
+
 export const question = v.object({
   action: v.picklist(['read', 'release', 'confirm', 'delete']),
   ids: v.pipe(v.array(hex(12)), v.minLength(1)),
@@ -105,6 +109,7 @@ export const answer = v.object({
 export type MessageRecord = v.InferOutput<typeof messageRecord>;
 export type Head = v.InferOutput<typeof head>;
 export type Pulse = v.InferOutput<typeof pulse>;
+export type Echo = v.InferOutput<typeof echo>;
 export type Question = v.InferOutput<typeof question>;
 export type Answer = v.InferOutput<typeof answer>;
 

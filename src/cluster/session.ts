@@ -39,15 +39,24 @@ export class Session {
     this.failure ??= error;
   };
 
-  /** `onHeard` is called once the stream is seen to deliver. */
-  async run(stop: AbortSignal, onHeard: () => void): Promise<void> {
+  /** `onHeard` is called once the stream is seen to deliver, and `onInStep` once nothing is left to read or send. */
+  async run(stop: AbortSignal, onHeard: () => void, onInStep: () => void): Promise<void> {
     const { link, inbox } = this;
     const { read } = link.progress;
     link.stream.follow(read, (record, toCome) => inbox.take(record, toCome)).catch(this.fail);
+    link.stream.listen((bytes) => inbox.takeEcho(bytes), this.fail);
     try {
       while (link.progress.read === read && !stop.aborted) await this.rest();
       if (!stop.aborted) onHeard();
-      while (!stop.aborted) if (!(await this.step())) await this.rest();
+      let wasInStep = false;
+      while (!stop.aborted) {
+        if (await this.step()) continue;
+        if (!wasInStep && link.isInStep) {
+          wasInStep = true;
+          onInStep();
+        }
+        await this.rest();
+      }
     } finally {
       inbox.close();
       await this.errands.finish();
@@ -90,9 +99,10 @@ export class Session {
       if ((await outbox.send()) || (await heldOutbox.send())) return true;
     }
 
-    const { time, wasInStep } = link.lastPulse;
-    const isDue = Math.abs(Date.now() - time) >= PULSE_EVERY;
-    if (isDue || (!wasInStep && link.isInStep)) await link.pulse();
+    if (this.inbox.hasNewcomer) link.echo();
+    this.inbox.hasNewcomer = false;
+    const isDue = Math.abs(Date.now() - link.beatAt) >= PULSE_EVERY;
+    if (isDue || (!link.hasSaidInStep && link.isInStep)) await link.beat();
     if (isDue && this.inbox.hasCaughtUp) await sweep(link, Date.now());
     return false;
   }

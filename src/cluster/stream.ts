@@ -1,6 +1,8 @@
 // One connection to NATS, and the stream on it. The stream keeps only the last record of each subject, so
 // a record takes the place of the one before it, text and all. Nothing is tried twice here: after any
 // failure the caller closes this and opens another.
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import type { Socket } from 'node:net';
 import {
   JetStreamApiError,
   type JetStreamClient,
@@ -8,7 +10,12 @@ import {
   jetstreamManager,
   type StreamInfo,
 } from '@nats-io/jetstream';
-import { connect, type NatsConnection, RequestError } from '@nats-io/transport-node';
+import {
+  connect,
+  type NatsConnection,
+  type NodeConnectionOptions,
+  RequestError,
+} from '@nats-io/transport-node';
 import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
 import { MINUTE, SECOND } from '../time.ts';
@@ -44,7 +51,7 @@ export function explained(error: unknown): string {
       /authorization|authentication/i,
       'check cluster.user and cluster.password_file, or cluster.credentials_file',
     ],
-    [/permissions/i, "allow this NATS user the stream's subjects, $JS.API.> and _INBOX.>"],
+    [/permissions/i, 'allow this NATS user the subjects under cluster.stream, $JS.API.> and _INBOX.>'],
     [/alert.*(certificate|unknown ca)/i, 'the server refuses this host: check cluster.tls_cert'],
     [/certificate/i, 'check cluster.tls_ca, and that the URL has a name that the certificate has'],
     [/'tls'/i, 'turn TLS on in nats-server'],
@@ -56,6 +63,21 @@ export function explained(error: unknown): string {
   ];
   const mend = mends.find(([sign]) => sign.test(reason))?.[1];
   return mend ? `${reason}; ${mend}` : reason;
+}
+
+/** The library leaves its socket open when a server accepts and never greets, so each try would leak one. */
+async function connectOrHangUp(options: NodeConnectionOptions): Promise<NatsConnection> {
+  const sockets: Socket[] = [];
+  const note = (message: unknown): unknown => sockets.push((message as { socket: Socket }).socket);
+  subscribe('net.client.socket', note);
+  try {
+    return await connect(options);
+  } catch (error) {
+    for (const socket of sockets) socket.destroy();
+    throw error;
+  } finally {
+    unsubscribe('net.client.socket', note);
+  }
 }
 
 export class SharedStream {
@@ -74,7 +96,7 @@ export class SharedStream {
   }
 
   static async connect({ options }: Server, name: string): Promise<SharedStream> {
-    const connection = await connect({
+    const connection = await connectOrHangUp({
       ...options,
       name: 'bogogate',
       timeout: TIMEOUT,
@@ -152,6 +174,17 @@ export class SharedStream {
       if (SIGNS_OF_LOSS.includes(type)) throw new Error('the stream stopped answering');
     }
     throw (await records.closed()) ?? new Error('the connection was lost');
+  }
+
+  /** Reaches the hosts that are connected now, and is not stored. */
+  announce(bytes: Uint8Array): void {
+    this.connection.publish(`${this.name}.echo`, bytes);
+  }
+
+  listen(take: (bytes: Uint8Array) => void, fail: (error: unknown) => void): void {
+    this.connection.subscribe(`${this.name}.echo`, {
+      callback: (error, message) => (error ? fail(error) : take(message.data)),
+    });
   }
 
   /** Questions pass by the stream, so one for a host that is down fails now, and is not carried out later. */

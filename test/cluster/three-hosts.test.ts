@@ -49,7 +49,8 @@ describeWith(['nats-server'], 'three hosts on three NATS servers', () => {
     await hosts[1].run('train', '--spam', fileOf(message));
     given.set(message, 'spam');
     await inStep(...hosts);
-    for (const host of hosts) expect(await host.verdict(message)).toMatch(/^Spam.*=1\.000000/);
+    for (const host of hosts)
+      await eventually(async () => expect(await host.verdict(message)).toMatch(/^Spam.*=1\.000000/));
   });
 
   test('of conflicting labels the last wins, and all hosts count the same copy of each message', async () => {
@@ -128,10 +129,13 @@ describeWith(['nats-server'], 'three hosts on three NATS servers', () => {
       clear('ham', 903),
       mail({ body: 'Disputed lunch prize, urgent notes' }),
     ];
-    for (const message of unseen) {
-      const verdicts = await Promise.all(hosts.map((host) => host.verdict(message)));
-      expect(new Set(verdicts).size).toBe(1);
-    }
+    // A daemon takes up a stored model a moment later.
+    await eventually(async () => {
+      for (const message of unseen) {
+        const verdicts = await Promise.all(hosts.map((host) => host.verdict(message)));
+        expect(new Set(verdicts).size).toBe(1);
+      }
+    });
     await eventually(() => expect(hosts[1].lags().map(({ lagSeconds }) => lagSeconds)).toEqual([0, 0, 0]));
     expect((await hosts[1].run('status')).stdout).toMatch(/mx2 \(this one\).*\n.*mx1.*\n.*mx3/);
   });
