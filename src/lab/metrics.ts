@@ -107,11 +107,15 @@ export function bootstrap(runs: (Outcome & { sample: object })[][], draws = 200)
       }
     return meanFigures(runs.map((run) => repeated(run, (one) => times.get(one.sample) ?? 0)));
   });
+  // Redrawing cannot show a mistake that the sample lacks: none in n allows 3 in n, by the rule of three.
+  const [spam, ham] = classes.map((samples) => samples.length);
+  const sizes = { missedAt1: spam, missedAt01: spam, hamAsSpam: ham, unsureOrMissed: spam + ham };
   return perFigure((name) => {
+    const least = name === 'rankError' ? 0 : Math.min(1, 3 / sizes[name]);
     // A draw from a handful of messages can leave a run without one class.
     const values = new Float64Array(redrawn.map((figures) => figures[name]).filter(Number.isFinite)).sort();
     const outside = Math.floor(values.length * 0.025);
-    return [values[outside], values[values.length - 1 - outside]];
+    return [values[outside], Math.max(values[values.length - 1 - outside], least)];
   });
 }
 

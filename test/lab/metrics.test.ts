@@ -42,6 +42,11 @@ test('an interval is as wide as the binomial one, also where two runs test the s
   expect(high - low).toBeCloseTo(2 * 1.96 * Math.sqrt(0.09 / 1000), 2);
 });
 
+test('no mistake in 150 ham leaves room for 2%', () => {
+  const run = [...outcomes('ham', Array(150).fill(0), 'Ham'), ...outcomes('spam', [1], 'Spam')];
+  expect(bootstrap([run]).hamAsSpam).toEqual([0, 0.02]);
+});
+
 const sample = (name, label, text, date?) => ({
   name,
   label,

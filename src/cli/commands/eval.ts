@@ -9,11 +9,12 @@ import { fieldValue, type Label } from '../../message/example.ts';
 import { loadMethod } from '../../scoring/methods.ts';
 import type { Band } from '../../scoring/scorer.ts';
 import { settingsInForce } from '../../store/applied.ts';
+import { storedImports } from '../../store/imports.ts';
 import { readStore } from '../../store/store.ts';
 import { configOf, countArgument } from '../arguments.ts';
 import { reportOn } from '../eval-report.ts';
 import { scorerOption } from '../judge.ts';
-import { print, printJson, printTable, shortened } from '../output.ts';
+import { print, printJson, printTable, remark, shortened } from '../output.ts';
 import { type CorpusFlags, corpusFor } from '../samples.ts';
 
 interface Flags extends CorpusFlags {
@@ -113,6 +114,8 @@ async function evaluate(flags: Flags, command: Command): Promise<void> {
   const settings = { ...inForce, scorer, rule: undefined };
   const corpus = await corpusFor(flags, config, store, LEAST_OF_A_CLASS);
   const size = sizeOf(corpus);
+  if (!flags.spam && !flags.ham && storedImports(store).length > 0)
+    remark('left out the imported counts, which may hold the mail that tests');
   if (!flags.json) print(`${scorer} on ${size.spam} spam and ${size.ham} ham, ${described(protocol)}`);
 
   const runs = runsOf(await loadMethod(scorer), corpus, protocol, settings);
