@@ -25,6 +25,11 @@ describeWith(['nats-server'], 'three hosts on three NATS servers', () => {
     for (const host of hosts) expect([...given.keys()].map(host.labelOf)).toEqual([...given.values()]);
   }
 
+  async function fitted() {
+    const { scoring } = checkSettings({}, 'the defaults');
+    await eventually(() => expect(hosts.filter((host) => isFitDue(host.store, scoring))).toEqual([]));
+  }
+
   beforeAll(async () => {
     nats = await natsFor({ size: 3 });
     // Each host turns to a server of its own first.
@@ -80,10 +85,11 @@ describeWith(['nats-server'], 'three hosts on three NATS servers', () => {
   });
 
   test('in a full outage mail flows, status says what waits, and it is sent afterwards', async () => {
+    await fitted();
     await nats.stop();
     for (const host of hosts) {
       labelSome(host);
-      expect(await host.verdict(clear('ham', 902))).toMatch(/^Ham/);
+      expect(await host.verdict(clear('spam', 902))).toMatch(/^Spam/);
     }
     await eventually(() => expect(hosts[0].lags()[0].fault).toMatch(/connection refused/));
     const [own, ...others] = (await hosts[0].run('status', '--json')).json()[0].cluster;
@@ -122,8 +128,7 @@ describeWith(['nats-server'], 'three hosts on three NATS servers', () => {
     expect(exports[0]).toContain('lottery');
     expect(new Set(exports).size).toBe(1);
 
-    const { scoring } = checkSettings({}, 'the defaults');
-    await eventually(() => expect(hosts.filter((host) => isFitDue(host.store, scoring))).toEqual([]));
+    await fitted();
     const unseen = [
       clear('spam', 903),
       clear('ham', 903),
