@@ -42,6 +42,8 @@ const FOR_NODE: BuildOptions = {
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': 'ownUrl' },
   legalComments: 'none',
+  // Puts constants in place in the hot loops.
+  minifySyntax: true,
 };
 const OWN_URL = `'use strict'; const ownUrl = require('node:url').pathToFileURL(__filename).href;`;
 

@@ -3,7 +3,7 @@ import { parcelsOf, textLength } from './parcels.ts';
 import type { Order } from './read-ahead.ts';
 
 /** How much may wait to be taken: about what one transaction of training takes in. */
-const MOST_AHEAD = { parcels: 50, chars: 32_000_000 };
+const MOST_AHEAD = { parcels: 60, chars: 32_000_000 };
 
 async function send({ files, taken }: Order): Promise<void> {
   // For each parcel, how much text was sent before it.

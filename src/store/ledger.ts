@@ -13,7 +13,7 @@ import type { State, StoredEntry } from './tables.ts';
 import { addCounts } from './wordlist.ts';
 
 /** How many amendments make a transaction that is short enough for others to wait for. */
-export const BATCH = 2000;
+export const BATCH = 5000;
 
 export interface Amendment {
   fingerprint: string;

@@ -11,7 +11,7 @@ import { type Amendment, amend, BATCH } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 
 /** A batch ends early once its text is this long, so that long messages need no more memory than short. */
-const BATCH_CHARS = 16_000_000;
+const BATCH_CHARS = 24_000_000;
 
 /** A path that was given, with the files under it. */
 export interface Pile {
