@@ -54,7 +54,8 @@ async function open(request: Request, places: Places): Promise<Opened> {
   const config = await loadConfig(places);
   const trains = request.update || request.registration !== undefined;
   const store = trains ? openStore(config.data) : existingStore(config.data);
-  const judge = new Judge(store, { override: overrideOf(request, settingsInForce(store, config.scoring)) });
+  const override = overrideOf(request, settingsInForce(store, config.scoring));
+  const judge = new Judge(store, { override, isBrief: !trains });
   if (!trains) return { config, judge };
   const { Registrar } = await import('./registrar.ts');
   return { config, judge, registrar: new Registrar(store, request) };

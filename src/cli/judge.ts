@@ -14,5 +14,8 @@ export async function openJudge(
   override: Partial<ScoringSettings> = {},
 ): Promise<{ store: Store; judge: Judge }> {
   const store = readStore(config.data);
-  return { store, judge: await new Judge(store, { override, mayFit: true }).update(config.scoring) };
+  return {
+    store,
+    judge: await new Judge(store, { override, mayFit: true, isBrief: true }).update(config.scoring),
+  };
 }

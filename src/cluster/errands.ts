@@ -1,7 +1,7 @@
 // Both ends of an errand about held mail: carrying this host's to the holder, and doing those of others.
 // Whatever fails becomes the answer.
 import { reasonOf } from '../errors.ts';
-import { confirm, readHeld, release } from '../review/held.ts';
+import { confirm, readHeld, release } from '../quarantine/actions.ts';
 import { Quarantine } from '../store/quarantine.ts';
 import { sharedHeld } from './held-outbox.ts';
 import type { Link } from './link.ts';

@@ -2,23 +2,24 @@
 // Mail flows even while the store cannot be opened, as Unsure.
 import { statSync } from 'node:fs';
 import type { DestinationStream, Logger } from 'pino';
+import { hostLags } from '../cluster/lag.ts';
 import { pathInConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
 import type { Filter } from '../filter/intake.ts';
 import { Judge } from '../filter/judge.ts';
 import { MessageIntake, type Passage } from '../filter/passage.ts';
-import type { Service } from '../filter/service.ts';
 import type { SpoolSpace } from '../filter/spool.ts';
-import { type Status, statusOf } from '../filter/status.ts';
+import { statusOf } from '../filter/status.ts';
+import type { Service } from '../service/service.ts';
+import { Thread } from '../service/thread.ts';
 import { Quarantine } from '../store/quarantine.ts';
 import { openToServe, type Store, storeFile } from '../store/store.ts';
 import { SECOND } from '../time.ts';
 import type { KeeperNote } from './keeper.worker.ts';
-import type { Metrics } from './metrics.ts';
+import type { Gauged, Metrics } from './metrics.ts';
 import { checkServable, listeningOn, needsRestart, threadsFor } from './plan.ts';
 import { Reporter } from './reporter.ts';
-import { Thread } from './thread.ts';
 
 const WATCH_STORE_EVERY = SECOND;
 
@@ -87,10 +88,11 @@ export class Daemon {
     this.metrics?.count(passage);
   };
 
-  private async status(): Promise<Status> {
+  private async status(): Promise<Gauged> {
     const held = await new Quarantine(this.config).count();
     const judge = await this.judge();
-    return statusOf(this.opened?.store as Store, judge, this.config, held);
+    const store = this.opened?.store as Store;
+    return { ...statusOf(store, judge, this.config, held), cluster: hostLags(store) };
   }
 
   private adopt(config: Config): void {

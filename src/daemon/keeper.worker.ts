@@ -2,7 +2,8 @@
 // refitted. A write that fails is logged, and never reaches the mail.
 import { leaveCluster } from '../cluster/table.ts';
 import { reasonOf } from '../errors.ts';
-import type { StoreContext } from '../filter/service.ts';
+import type { StoreContext } from '../service/service.ts';
+import { runOnThread, type ThreadService } from '../service/thread-main.ts';
 import { Quarantine } from '../store/quarantine.ts';
 import { type Arrival, enqueue, pruneQueue } from '../store/queue.ts';
 import { keepReserve, pruneEvenIfFull } from '../store/reserve.ts';
@@ -11,7 +12,6 @@ import { recordTraffic } from '../store/traffic.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../time.ts';
 import { expire } from '../training/expiry.ts';
 import { Refitter } from './refitter.ts';
-import { runOnThread, type ThreadService } from './thread-main.ts';
 
 /** `backlog` counts the arrivals that were sent and are not yet written. */
 export type KeeperNote = { arrival: Arrival; backlog: Int32Array } | { traffic: Traffic };

@@ -1,20 +1,23 @@
 // Prometheus metrics at /metrics, and a health check at /health.
 import { createServer, type ServerResponse } from 'node:http';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import type { HostLag } from '../cluster/lag.ts';
 import { reasonOf } from '../errors.ts';
 import type { Judge } from '../filter/judge.ts';
 import type { Passage } from '../filter/passage.ts';
-import type { Service } from '../filter/service.ts';
 import type { Status } from '../filter/status.ts';
 import type { Address } from '../net/address.ts';
 import { listen } from '../net/listen.ts';
+import type { Service } from '../service/service.ts';
 import { SECOND } from '../time.ts';
+
+export type Gauged = Status & { cluster: HostLag[] };
 
 export interface Metrics extends Service {
   count(passage: Passage): void;
 }
 
-function statusGauges(registry: Registry): (status: Status | undefined) => void {
+function statusGauges(registry: Registry): (status: Gauged | undefined) => void {
   const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
     new Gauge({ name: `bogogate_${name}`, help, labelNames, registers: [registry] });
   const up = gauge('store_up', '1 if the store can be read.');
@@ -52,7 +55,7 @@ function statusGauges(registry: Registry): (status: Status | undefined) => void 
 /** `status` and `judge` reject while the store cannot be read. */
 export async function startMetrics(
   address: Address,
-  status: () => Promise<Status>,
+  status: () => Promise<Gauged>,
   judge: () => Promise<Judge>,
 ): Promise<Metrics> {
   const registry = new Registry();

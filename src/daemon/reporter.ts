@@ -3,12 +3,12 @@
 import type { Logger } from 'pino';
 import { listing, type Passage } from '../filter/passage.ts';
 import { fieldValue } from '../message/example.ts';
+import type { Thread } from '../service/thread.ts';
 import { idOf } from '../store/queue.ts';
 import type { Traffic } from '../store/tables.ts';
 import { countVerdict, noTraffic } from '../store/traffic.ts';
 import { SECOND } from '../time.ts';
 import type { KeeperNote } from './keeper.worker.ts';
-import type { Thread } from './thread.ts';
 
 /** How many copies may wait in memory while another process holds the write lock. */
 const MOST_BACKLOG = 1000;

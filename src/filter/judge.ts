@@ -18,6 +18,8 @@ export interface JudgeOptions {
   override?: Partial<ScoringSettings>;
   /** Fit in memory where the store has no fitting model. Too slow for the thread that serves mail. */
   mayFit?: boolean;
+  /** Read the model where it lies, which saves a copy but keeps a snapshot open until the process ends. */
+  isBrief?: boolean;
 }
 
 interface Loaded {
@@ -57,14 +59,21 @@ export class Judge {
       // Only the scorer in force is kept fitted.
       const isUsable = stamp && (settings.scorer === inForce.scorer || stamp.serial === serial);
       const fitsNow = !isUsable && this.options.mayFit;
-      const stored = (): Uint8Array | undefined => stamp && store.tables.models.getBinary(settings.scorer);
-      const model = fitsNow ? method.fit?.(storedTraining(store), settings) : stored();
+      const model = fitsNow
+        ? method.fit?.(storedTraining(store), settings)
+        : stamp && this.stored(settings.scorer);
       const scorer = method.load(model, storedWordlist(store), settings);
       const fitted = fitsNow ? serial : (stamp?.serial ?? serial);
       this.loaded = { key: keyAt(scorer.learn ? upheaval : serial), settings, scorer, serial: fitted };
     }
     this.overlay(this.loaded, serial);
     return this;
+  }
+
+  private stored(scorer: string): Uint8Array | undefined {
+    return this.options.isBrief
+      ? this.store.pinned('models', scorer)
+      : this.store.tables.models.getBinary(scorer);
   }
 
   /** A flood of labels is left to the fit that follows it; of those, only the newest are taken in. */

@@ -1,6 +1,5 @@
 // The state of the filter in a few numbers.
 import { statSync } from 'node:fs';
-import { type HostLag, hostLags } from '../cluster/lag.ts';
 import type { Config } from '../config/schema.ts';
 import type { Counts, Cutoffs } from '../scoring/scorer.ts';
 import { Quarantine } from '../store/quarantine.ts';
@@ -20,8 +19,6 @@ export interface Status {
   tokens: number;
   queued: number;
   held: number;
-  /** Empty without a cluster. */
-  cluster: HostLag[];
 }
 
 /** `judge` must be up to date. Without `held`, it lists the quarantine, which may be large. */
@@ -42,6 +39,5 @@ export function statusOf(
     tokens: store.size('wordlist'),
     queued: store.size('queue'),
     held,
-    cluster: hostLags(store),
   };
 }

@@ -2,9 +2,9 @@
 // logs each fault once, and leaves a report for `status` and `check`. No fault here stops the daemon.
 import { setMaxListeners } from 'node:events';
 import type { Config } from '../config/schema.ts';
-import { runOnThread } from '../daemon/thread-main.ts';
 import { reasonOf } from '../errors.ts';
-import type { Service, StoreContext } from '../filter/service.ts';
+import type { Service, StoreContext } from '../service/service.ts';
+import { runOnThread } from '../service/thread-main.ts';
 import { MINUTE, SECOND } from '../time.ts';
 import { configuredGlobs } from './disk/discover.ts';
 import { DiskFollower } from './disk/follow.ts';

@@ -5,9 +5,9 @@ import { createServer, type Socket } from 'node:net';
 import { promisify } from 'node:util';
 import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
-import type { ListenerContext, Service } from '../filter/service.ts';
 import { memberOf, plainAddress } from '../net/ip.ts';
 import { listen } from '../net/listen.ts';
+import type { ListenerContext, Service } from '../service/service.ts';
 import { Connection } from './connection.ts';
 
 async function setSocketAccess(path: string, settings: Config['milter']): Promise<void> {

@@ -1,9 +1,10 @@
 // Sends the digest once a day, on a thread of its own. One that is missed, as while the daemon was down or
 // Postfix refused it, is sent later that day.
-import { runOnThread } from '../daemon/thread-main.ts';
+
 import { reasonOf } from '../errors.ts';
-import type { Service, StoreContext } from '../filter/service.ts';
 import { formatAddress } from '../net/address.ts';
+import type { Service, StoreContext } from '../service/service.ts';
+import { runOnThread } from '../service/thread-main.ts';
 import { MINUTE } from '../time.ts';
 
 const LAST_DIGEST = 'digest';

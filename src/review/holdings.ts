@@ -12,10 +12,10 @@ import type { Config } from '../config/schema.ts';
 import { UserError } from '../errors.ts';
 import type { Reading } from '../message/example.ts';
 import { printable } from '../printable.ts';
+import { confirm, type Release, readHeld, release } from '../quarantine/actions.ts';
 import { type Held, Quarantine } from '../store/quarantine.ts';
 import type { Store } from '../store/store.ts';
 import { SECOND } from '../time.ts';
-import { confirm, type Release, readHeld, release } from './held.ts';
 
 export type Holding = Held | RemoteHeld;
 

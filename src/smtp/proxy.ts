@@ -2,9 +2,9 @@
 // own, and starts whether or not the next hop is up. Wrong settings are a `UserError`.
 import { createServer, type Socket } from 'node:net';
 import { reasonOf, UserError } from '../errors.ts';
-import type { ListenerContext, Service } from '../filter/service.ts';
 import { LOCAL, plainAddress, subscriberOf } from '../net/ip.ts';
 import { listen } from '../net/listen.ts';
+import type { ListenerContext, Service } from '../service/service.ts';
 import { Connection, libraryFor } from './connection.ts';
 import type { Client } from './introduction.ts';
 import { Session } from './session.ts';

@@ -49,6 +49,14 @@ export class Store {
     return (this.tables[table].getStats() as { entryCount: number }).entryCount;
   }
 
+  /** A large value as a view of the mapped file. Its snapshot is never released, so the view stays true. */
+  pinned(table: 'models', key: string): Uint8Array | undefined {
+    this.root.useReadTransaction();
+    const view: (Buffer & { isGlobal?: boolean }) | undefined = this.tables[table].getBinaryFast(key);
+    // A small value comes in the library's one buffer, which the next read overwrites.
+    return view?.isGlobal ? this.tables[table].getBinary(key) : view;
+  }
+
   /** One transaction: on disk when it returns, and undone if it throws. Never on the thread that serves mail. */
   write<T>(change: () => T): T {
     try {

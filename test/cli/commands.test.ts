@@ -28,11 +28,11 @@ describe('classify', () => {
   });
 
   test('on many files, which threads share, gives the same lines in the same order', async () => {
-    const folders = [clearFolder('spam', 1700, 900), clearFolder('ham', 1700, 900)];
+    const folders = [clearFolder('spam', 3100, 900), clearFolder('ham', 3100, 900)];
     writeFileSync(join(folders[1], '01234.eml'), '');
     const together = await run(trained, 'classify', '--json', ...folders);
     const apart = await Promise.all(folders.map((folder) => run(trained, 'classify', '--json', folder)));
-    expect(together.json()).toHaveLength(3399);
+    expect(together.json()).toHaveLength(6199);
     expect(together.stdout).toBe(apart[0].stdout + apart[1].stdout);
     expect(together.stderr).toMatch(/^bogogate: \S+01234.eml: the file is empty\n$/);
   });

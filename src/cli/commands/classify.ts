@@ -13,7 +13,7 @@ interface Flags {
 }
 
 /** A thread takes about as long to start and warm up as this many files take to score. */
-const FILES_A_THREAD = 1500;
+const FILES_A_THREAD = 3000;
 
 async function classify(paths: string[], { json = false, scorer }: Flags, command: Command): Promise<void> {
   const config = await configOf(command);

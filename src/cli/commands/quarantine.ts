@@ -10,7 +10,7 @@ import {
 import type { Config } from '../../config/schema.ts';
 import { UserError } from '../../errors.ts';
 import { type Address, formatAddress } from '../../net/address.ts';
-import { confirm, readHeld, release } from '../../review/held.ts';
+import { confirm, readHeld, release } from '../../quarantine/actions.ts';
 import { labelOf, NO_ENTRY } from '../../store/entry.ts';
 import { type Held, Quarantine } from '../../store/quarantine.ts';
 import { openStore, readStore, type Store } from '../../store/store.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { HostLag } from '../../cluster/lag.ts';
+import { type HostLag, hostLags } from '../../cluster/lag.ts';
 import type { Config } from '../../config/schema.ts';
 import { type Status, statusOf } from '../../filter/status.ts';
 import type { Problem } from '../../folders/folder.ts';
@@ -20,6 +20,7 @@ interface Report extends Status {
   sources: SourceCounts[];
   /** Learning folders that give no mail. */
   folders: Problem[];
+  cluster: HostLag[];
 }
 
 const SOURCES_SHOWN = 12;
@@ -33,6 +34,7 @@ async function reportOn(config: Config): Promise<Report> {
     imports: storedImports(store).map(({ name, totals }) => ({ name, ...totals })),
     sources: sourcesOf(store),
     folders: folderProblems(config, store),
+    cluster: hostLags(store),
   };
 }
 

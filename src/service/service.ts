@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
+import type { Filter } from '../filter/intake.ts';
 import type { Store } from '../store/store.ts';
-import type { Filter } from './intake.ts';
 
 /** What the daemon gives a listener. */
 export interface ListenerContext {

@@ -6,8 +6,8 @@ import { Worker } from 'node:worker_threads';
 import type { DestinationStream, Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
-import type { Service } from '../filter/service.ts';
 import { SECOND } from '../time.ts';
+import type { Service } from './service.ts';
 
 export type ToThread = { config: Config } | { note: unknown } | { close: true };
 export type FromThread = { line: string } | { started: true } | { refused: string };

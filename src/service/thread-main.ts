@@ -2,9 +2,9 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
-import type { Service, StoreContext } from '../filter/service.ts';
 import { openStore } from '../store/store.ts';
 import { createLog } from './log.ts';
+import type { Service, StoreContext } from './service.ts';
 import type { FromThread, ToThread } from './thread.ts';
 
 export interface ThreadService<Note = never> extends Service {
