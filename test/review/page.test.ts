@@ -51,6 +51,20 @@ describeWith(['chromium'], 'the review page', () => {
 
   const examplesIn = async (site) => (await site.api('overview')).status.examples;
 
+  test('moves on where the first message leaves the queue just before it is shown', async () => {
+    const site = await startSite();
+    await site.queue([LETTER, mail({ subject: 'Another', body: 'Bring the ladder back.' })]);
+    const { page } = await open(site.origin);
+    const dropIt = async (route) => {
+      await run(site.data, 'forget', route.request().url().split('/').at(-1));
+      await route.continue();
+    };
+    await page.route('**/api/messages/*', dropIt, { times: 1 });
+    await page.goto(site.link);
+    await page.locator('.text').waitFor();
+    expect(await page.locator('.rows .row-subject').count()).toBe(1);
+  });
+
   test('shows nothing until somebody signs in, and keeps the secret out of addresses', async () => {
     const site = await startSite();
     await site.queue([LETTER]);

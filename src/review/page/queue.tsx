@@ -1,6 +1,6 @@
 // The review queue: a key for each group.
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { Label } from '../../message/example.ts';
 import type { Member, ShownGroup } from '../shown.ts';
 import type { LabelAnswer, MessageAnswer, QueueAnswer } from '../web/answers.ts';
@@ -73,6 +73,11 @@ export function Queue(): VNode {
   const members = useAnswer<{ members: Member[] }>(
     isGroup ? `queue/${current?.id}/members?of=${current?.ids.length}` : undefined,
   );
+
+  // A full queue drops its oldest, also between the list and the message. Nothing was shown, so list anew.
+  useEffect(() => {
+    if (message.error && picked.length === 0) void listing.act(async () => undefined);
+  }, [message.error]);
 
   const targets = listing.targets.map((group) => ({
     ...group,
