@@ -160,6 +160,6 @@ test.for([
 test("only the cluster's thread loads the NATS client", () => {
   const dist = dirname(BIN);
   const scripts = readdirSync(dist).filter((name) => name.endsWith('.js'));
-  const loading = scripts.filter((name) => /from "@nats-io/.test(readFileSync(join(dist, name), 'utf8')));
+  const loading = scripts.filter((name) => /require\("@nats-io/.test(readFileSync(join(dist, name), 'utf8')));
   expect(loading).toEqual(['cluster.worker.js']);
 });
