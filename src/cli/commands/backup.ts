@@ -23,7 +23,11 @@ export function define(program: Command): void {
     .argument('<file>', 'the file to write, or a folder to write store.mdb in')
     .addHelpText(
       'after',
-      '\nHeld mail is not in the store: copy the quarantine folder as you would any Maildir.',
+      `
+Held mail is not in the store: copy the quarantine folder as you would any Maildir.
+
+Example:
+  bogogate backup /var/backups/bogogate.mdb`,
     )
     .action(backup);
 }

@@ -119,8 +119,14 @@ export function define(program: Command): void {
     .command('list')
     .description('list it, oldest first')
     .option('--json', 'write JSON lines')
+    .addHelpText('after', '\nExample:\n  bogogate quarantine list --json')
     .action(list);
-  quarantine.command('show').description('show one message as text').argument('<id>').action(show);
+  quarantine
+    .command('show')
+    .description('show one message as text')
+    .argument('<id>')
+    .addHelpText('after', '\nExample:\n  bogogate quarantine show 9d41c07e52aa')
+    .action(show);
   quarantine
     .command('release')
     .description('deliver one message to its recipients, and train it as ham')
@@ -130,17 +136,20 @@ export function define(program: Command): void {
       'a Postfix listener without the filter (default: quarantine.release)',
       addressArgument,
     )
+    .addHelpText('after', '\nExample:\n  bogogate quarantine release 9d41c07e52aa --upstream 127.0.0.1:10026')
     .action(releaseOne);
   quarantine
     .command('confirm')
     .description('train as spam, and remove')
     .argument('[id...]')
     .option('--all', 'all that this host holds')
+    .addHelpText('after', '\nExample:\n  bogogate quarantine confirm 9d41c07e52aa')
     .action(confirmSome);
   quarantine
     .command('delete')
     .description('remove without training')
     .argument('[id...]')
     .option('--all', 'all that this host holds')
+    .addHelpText('after', '\nExample:\n  bogogate quarantine delete 9d41c07e52aa')
     .action(deleteSome);
 }

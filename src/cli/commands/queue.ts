@@ -43,12 +43,19 @@ export function define(program: Command): void {
     .command('list')
     .description('list it, oldest first')
     .option('--json', 'write JSON lines')
+    .addHelpText('after', '\nExample:\n  bogogate queue list --json')
     .action(list);
-  queue.command('show').description('show one message as text').argument('<id>').action(show);
+  queue
+    .command('show')
+    .description('show one message as text')
+    .argument('<id>')
+    .addHelpText('after', '\nExample:\n  bogogate queue show 3f9c2a61b0de')
+    .action(show);
   queue
     .command('label')
     .description('train one message, which leaves the queue')
     .argument('<id>')
     .addArgument(new Argument('<label>').choices(['spam', 'ham']))
+    .addHelpText('after', '\nExample:\n  bogogate queue label 3f9c2a61b0de ham')
     .action(labelOne);
 }

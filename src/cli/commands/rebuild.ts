@@ -9,6 +9,7 @@ export function define(program: Command): void {
   program
     .command('rebuild')
     .description('make the wordlist and the model again from the ledger, while mail flows')
+    .addHelpText('after', '\nExample:\n  bogogate rebuild')
     .action(async (_flags: unknown, command: Command) => {
       const config = await configOf(command);
       const store = openStore(config.data);

@@ -9,6 +9,7 @@ export function define(program: Command): void {
     .command('restore')
     .description('replace all that the store holds by a backup, while mail flows')
     .argument('<file>', 'a file or folder that `backup` wrote to')
+    .addHelpText('after', '\nExample:\n  bogogate restore /var/backups/bogogate.mdb')
     .action(async (source: string, _flags: unknown, command: Command) => {
       const config = await configOf(command);
       const file = backupFile(config.data, source);

@@ -28,5 +28,6 @@ export function define(program: Command): void {
     .command('rollback')
     .description('take back the last change that tune or evolve made')
     .option('--all', 'take back every one, so that the configuration alone holds')
+    .addHelpText('after', '\nExamples:\n  bogogate rollback\n  bogogate rollback --all')
     .action(rollback);
 }

@@ -82,6 +82,7 @@ export function define(program: Command): void {
     .command('status')
     .description('show what the filter knows, and what it lacks')
     .option('--json', 'write one JSON object')
+    .addHelpText('after', '\nExamples:\n  bogogate status\n  bogogate status --json')
     .action(async (flags: { json?: boolean }, command: Command) => {
       const report = await reportOn(await configOf(command));
       if (flags.json) printJson(report);
