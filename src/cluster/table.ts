@@ -38,7 +38,7 @@ export interface Errand {
   answer?: Answer;
 }
 
-export class Shelf<Value> {
+class Shelf<Value> {
   private readonly table: Database<Value, string>;
   private readonly kind: string;
 

@@ -28,7 +28,7 @@ export function headerValue({ band, spamicity }: Verdict): string {
   return `${band}, tests=bogofilter, spamicity=${spamicity.toFixed(6)}, version=bogogate-${VERSION}`;
 }
 
-export function isExempt(envelope: Envelope, config: Config): boolean {
+function isExempt(envelope: Envelope, config: Config): boolean {
   return Boolean(envelope.login) && !config.milter.filter_authenticated;
 }
 

@@ -3,7 +3,7 @@
 import { ProtocolError } from './protocol.ts';
 
 /** The most that libmilter can be built to take. Postfix sends 64 KiB of body, or a header of 100 KB. */
-export const MAX_FRAME_BYTES = 1024 * 1024;
+const MAX_FRAME_BYTES = 1024 * 1024;
 
 const LENGTH_BYTES = 4;
 

@@ -48,7 +48,7 @@ export function secretIn(data: string): string {
 }
 
 /** Undefined where the page is not served, or only on a socket. */
-export function configuredAddress({ web: { url, listen } }: Config): string | undefined {
+function configuredAddress({ web: { url, listen } }: Config): string | undefined {
   if (url || !listen || 'path' in listen) return url;
   return `http://${formatAddress({ ...listen, host: EVERYWHERE[listen.host] ?? listen.host })}/`;
 }

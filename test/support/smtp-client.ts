@@ -6,7 +6,7 @@ import { expect } from 'vitest';
 import { parseAddress } from '../../src/net/address.ts';
 
 /** What `read` gives once the server has closed the connection. */
-export const CLOSED = '(closed)';
+const CLOSED = '(closed)';
 
 /** The message with CRLF line ends, the last one included: what a server should end up with. */
 export function withCrlf(message) {

@@ -43,7 +43,7 @@ export interface Listing<Answer, R> extends State<Answer, R> {
   act(change: () => Promise<string | undefined>): Promise<void>;
 }
 
-export const PAGE = 50;
+const PAGE = 50;
 const ASK_EVERY = 4 * SECOND;
 const ASK_WHILE_PARTIAL = SECOND / 2;
 
