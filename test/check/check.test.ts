@@ -398,6 +398,13 @@ describeWith(['postfix', 'root'], 'check', () => {
     expect(other.messages).toHaveLength(1);
   });
 
+  test('asks for a listener first, and refers to no snippet that it has not offered', async () => {
+    const { check } = await site('milter', { edit: () => STOCK });
+    const report = await check(configFile({}));
+    expect(titlesOf(report)).toEqual(['danger: bogogate has no listener']);
+    expect(report.code).toBe(1);
+  });
+
   test('says so when the folder holds no Postfix settings', async () => {
     const { code, stderr } = await bogogate(['check', '--postfix', scratch(), '--data', scratch()]);
     expect(code).not.toBe(0);

@@ -124,6 +124,8 @@ export function noRelease(wiring: Wiring): Finding[] {
 
   const place = `${formatAddress(address)} (quarantine.release)`;
   if (!wiring.release) {
+    // The snippet that provides it is offered once a listener says which placement is meant.
+    if (!milter.listen && !smtp.listen) return [];
     if (smtp.listen && sharePort(smtp.listen, address)) {
       return [
         report(title, `${place} is the proxy itself, so released mail would be caught again.`, SET_RELEASE),
