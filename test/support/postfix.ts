@@ -153,7 +153,8 @@ export async function startPostfix(options) {
       ended = once(master, 'exit');
       running.add(postfix);
       await vi.waitUntil(() => {
-        if (master.exitCode !== null) throw new Error(`Postfix did not start:\n${postfix.log()}`);
+        if (master.exitCode !== null)
+          throw new Error(`Postfix did not start (with no log, its port was taken):\n${postfix.log()}`);
         return postfix.log().includes('daemon started', before);
       }, WAIT);
     },

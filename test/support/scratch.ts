@@ -19,8 +19,8 @@ export function scratch() {
 
 /** The ports lie below the ephemeral range, so no client takes one. Each test worker has a block of them. */
 const [FIRST_PORT, BLOCKS, BLOCK_SIZE] = [10_000, 44, 500];
-const blockStart = FIRST_PORT + (Number(process.env.VITEST_POOL_ID) % BLOCKS) * BLOCK_SIZE;
-/** By chance at first, to keep apart from another run on the same machine. */
+/** The runner's process id, and chance below, keep it apart from another run on the same machine. */
+const blockStart = FIRST_PORT + ((process.ppid + Number(process.env.VITEST_POOL_ID)) % BLOCKS) * BLOCK_SIZE;
 let turn = randomInt(BLOCK_SIZE);
 
 /** A loopback port that is free now, and that was given to no running test, which may not be listening yet. */
