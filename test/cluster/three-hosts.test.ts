@@ -89,7 +89,10 @@ describeWith(['nats-server'], 'three hosts on three NATS servers', () => {
     await nats.stop();
     for (const host of hosts) {
       labelSome(host);
-      expect(await host.verdict(clear('spam', 902))).toMatch(/^Spam/);
+      expect(await host.verdict([...given.keys()].at(-1))).toMatch(/^Ham.*=0\.000000/);
+      // By score and not by band: the cutoffs depend on which of the conflicting labels won.
+      const [, spamicity] = /spamicity=([\d.]+)/.exec(await host.verdict(clear('spam', 902)));
+      expect(Number(spamicity)).toBeGreaterThan(0.5);
     }
     await eventually(() => expect(hosts[0].lags()[0].fault).toMatch(/connection refused/));
     const [own, ...others] = (await hosts[0].run('status', '--json')).json()[0].cluster;
