@@ -20,3 +20,12 @@ export function countArgument(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
   return Number(text);
 }
+
+export function countFrom(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const count = countArgument(text);
+    if (count < least || count > most)
+      throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
+    return count;
+  };
+}

@@ -8,10 +8,10 @@ import { repeatsOf, withRepeats } from '../store/entry.ts';
 import { storedImports } from '../store/imports.ts';
 import { amend, ledgerEntries } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
-import { printSections, writeReport } from './findings.ts';
+import { printSections, writeReport } from './lab/findings.ts';
+import { corpusFor } from './lab/samples.ts';
+import { LEAST_OF_A_CLASS } from './lab/search-mail.ts';
 import { counted, print, remark } from './output.ts';
-import { corpusFor } from './samples.ts';
-import { LEAST_OF_A_CLASS } from './search-mail.ts';
 
 const BUILT_ON_COUNTS: ScoringSettings['scorer'][] = ['fisher', 'central-limit-2', 'central-limit-3'];
 

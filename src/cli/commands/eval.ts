@@ -12,10 +12,10 @@ import { settingsInForce } from '../../store/applied.ts';
 import { storedImports } from '../../store/imports.ts';
 import { readStore } from '../../store/store.ts';
 import { configOf, countArgument } from '../arguments.ts';
-import { reportOn } from '../eval-report.ts';
 import { scorerOption } from '../judge.ts';
+import { reportOn } from '../lab/eval-report.ts';
+import { type CorpusFlags, corpusFor } from '../lab/samples.ts';
 import { print, printJson, printTable, remark, shortened } from '../output.ts';
-import { type CorpusFlags, corpusFor } from '../samples.ts';
 
 interface Flags extends CorpusFlags {
   scorer?: ScoringSettings['scorer'];

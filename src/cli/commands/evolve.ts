@@ -4,12 +4,11 @@ import { evolveSections, type Findings, findingsOf } from '../../lab/evolve/find
 import { folds, sizeOf } from '../../lab/splits.ts';
 import { casesOf } from '../../scoring/evolved/cases.ts';
 import { EFFORT_FOR_ONE, EFFORT_FOR_VOTERS, type Effort, winners } from '../../scoring/evolved/search.ts';
-import { APPLY_FLAG } from '../apply.ts';
-import { configOf } from '../arguments.ts';
-import { type EvolveFlags, evolveOnMail, withProgress } from '../evolve-mail.ts';
-import { HTML_FLAG, printSections, writeReport } from '../findings.ts';
+import { configOf, countFrom } from '../arguments.ts';
+import { APPLY_FLAG } from '../lab/apply.ts';
+import { type EvolveFlags, evolveOnMail, withProgress } from '../lab/evolve-mail.ts';
+import { HTML_FLAG, printSections, writeReport } from '../lab/findings.ts';
 import { printJson } from '../output.ts';
-import { countFrom } from '../search-mail.ts';
 
 /** One in so many rows tests, where no file of test rows is given. */
 const TEST_EVERY = 3;

@@ -9,12 +9,12 @@ import { sizeOf } from '../../lab/splits.ts';
 import { tuneSections } from '../../lab/tune/findings.ts';
 import { S_VALUES } from '../../lab/tune/grid.ts';
 import { tuning } from '../../lab/tune/tuning.ts';
-import { APPLY_FLAG, applyIfBetter } from '../apply.ts';
-import { configOf, countArgument } from '../arguments.ts';
-import { HTML_FLAG, printSections, writeReport } from '../findings.ts';
+import { configOf, countArgument, countFrom } from '../arguments.ts';
+import { APPLY_FLAG, applyIfBetter } from '../lab/apply.ts';
+import { HTML_FLAG, printSections, writeReport } from '../lab/findings.ts';
+import { liveSettings, readField } from '../lab/search-mail.ts';
 import { printJson } from '../output.ts';
 import { startProgress } from '../progress.ts';
-import { countFrom, liveSettings, readField } from '../search-mail.ts';
 
 interface Flags {
   spam?: string[];

@@ -1,6 +1,6 @@
 // Shows what an experiment found: on the terminal, and as an HTML page where one is asked for.
-import type { Block, Section } from '../lab/report/document.ts';
-import { print, printTable, remark } from './output.ts';
+import type { Block, Section } from '../../lab/report/document.ts';
+import { print, printTable, remark } from '../output.ts';
 
 export const HTML_FLAG = ['--html <file>', 'also write a report with charts, as one HTML file'] as const;
 
@@ -25,6 +25,6 @@ export async function writeReport(
   sections: Section[],
 ): Promise<void> {
   if (!file) return;
-  (await import('../lab/report/page.ts')).writePage(file, title, sections);
+  (await import('../../lab/report/page.ts')).writePage(file, title, sections);
   remark(`the report is in ${file}`);
 }

@@ -1,14 +1,14 @@
 // `--apply`: puts settings in force, if they beat the live ones on mail that their search did not see.
-import type { Config } from '../config/schema.ts';
-import type { ScoringSettings } from '../config/sections/scoring.ts';
-import { contender, fieldOf, harm, objection } from '../lab/contest.ts';
-import type { Contender } from '../lab/report/comparison.ts';
-import { sizeOf } from '../lab/splits.ts';
-import { changeLayers, settingsInForce } from '../store/applied.ts';
-import { storedImports } from '../store/imports.ts';
-import { openStore, type Store } from '../store/store.ts';
-import { fitModel } from '../training/model.ts';
-import { remark } from './output.ts';
+import type { Config } from '../../config/schema.ts';
+import type { ScoringSettings } from '../../config/sections/scoring.ts';
+import { contender, fieldOf, harm, objection } from '../../lab/contest.ts';
+import type { Contender } from '../../lab/report/comparison.ts';
+import { sizeOf } from '../../lab/splits.ts';
+import { changeLayers, settingsInForce } from '../../store/applied.ts';
+import { storedImports } from '../../store/imports.ts';
+import { openStore, type Store } from '../../store/store.ts';
+import { fitModel } from '../../training/model.ts';
+import { remark } from '../output.ts';
 import { corpusFor } from './samples.ts';
 import { LEAST_OF_A_CLASS } from './search-mail.ts';
 

@@ -1,21 +1,21 @@
 // `evolve` on the owner's mail: breeds a rule, tries it on unseen mail, and saves it in the store.
-import type { Config } from '../config/schema.ts';
-import type { ScoringSettings } from '../config/sections/scoring.ts';
-import { contender } from '../lab/contest.ts';
-import { evolveSections, findingsOf } from '../lab/evolve/findings.ts';
-import { meanFigures } from '../lab/metrics.ts';
-import { comparison } from '../lab/report/comparison.ts';
-import { casesOf } from '../scoring/evolved/cases.ts';
-import { featureNames, textOf } from '../scoring/evolved/features.ts';
-import type { Rule } from '../scoring/evolved/rule.ts';
-import { type Effort, LEAST_MAIL, rowsOf, ruleFrom } from '../scoring/evolved/search.ts';
-import { missingTraining } from '../scoring/missing.ts';
-import { changeLayers } from '../store/applied.ts';
-import { openStore } from '../store/store.ts';
+import type { Config } from '../../config/schema.ts';
+import type { ScoringSettings } from '../../config/sections/scoring.ts';
+import { contender } from '../../lab/contest.ts';
+import { evolveSections, findingsOf } from '../../lab/evolve/findings.ts';
+import { meanFigures } from '../../lab/metrics.ts';
+import { comparison } from '../../lab/report/comparison.ts';
+import { casesOf } from '../../scoring/evolved/cases.ts';
+import { featureNames, textOf } from '../../scoring/evolved/features.ts';
+import type { Rule } from '../../scoring/evolved/rule.ts';
+import { type Effort, LEAST_MAIL, rowsOf, ruleFrom } from '../../scoring/evolved/search.ts';
+import { missingTraining } from '../../scoring/missing.ts';
+import { changeLayers } from '../../store/applied.ts';
+import { openStore } from '../../store/store.ts';
+import { printJson, remark } from '../output.ts';
+import { startProgress } from '../progress.ts';
 import { applyIfBetter } from './apply.ts';
 import { printSections, writeReport } from './findings.ts';
-import { printJson, remark } from './output.ts';
-import { startProgress } from './progress.ts';
 import { liveSettings, readField } from './search-mail.ts';
 
 export interface EvolveFlags extends Partial<Effort> {

@@ -1,17 +1,17 @@
 // What `eval` adds to its figures: the central-limit report, and the page with scorers side by side.
-import { SCORERS, type ScoringSettings } from '../config/sections/scoring.ts';
-import type { Sample } from '../lab/corpus.ts';
-import { type Protocol, runsOf } from '../lab/evaluation.ts';
-import type { Outcome } from '../lab/metrics.ts';
-import { type Contender, comparison } from '../lab/report/comparison.ts';
-import type { Section } from '../lab/report/document.ts';
-import { populationsSection, scoresSection } from '../lab/report/populations.ts';
-import { dealt, sizeOf } from '../lab/splits.ts';
-import { loadMethod } from '../scoring/methods.ts';
-import type { Scorer } from '../scoring/scorer.ts';
+import { SCORERS, type ScoringSettings } from '../../config/sections/scoring.ts';
+import type { Sample } from '../../lab/corpus.ts';
+import { type Protocol, runsOf } from '../../lab/evaluation.ts';
+import type { Outcome } from '../../lab/metrics.ts';
+import { type Contender, comparison } from '../../lab/report/comparison.ts';
+import type { Section } from '../../lab/report/document.ts';
+import { populationsSection, scoresSection } from '../../lab/report/populations.ts';
+import { dealt, sizeOf } from '../../lab/splits.ts';
+import { loadMethod } from '../../scoring/methods.ts';
+import type { Scorer } from '../../scoring/scorer.ts';
+import { print } from '../output.ts';
+import { startProgress } from '../progress.ts';
 import { printSections, writeReport } from './findings.ts';
-import { print } from './output.ts';
-import { startProgress } from './progress.ts';
 
 interface Flags {
   scorer?: ScoringSettings['scorer'];

@@ -1,25 +1,14 @@
 // What `tune`, `evolve` and `train --rounds` work on: the mail, and the settings that are live.
-import { InvalidArgumentError } from 'commander';
-import type { Config } from '../config/schema.ts';
-import type { ScoringSettings } from '../config/sections/scoring.ts';
-import { type Field, fieldOf } from '../lab/contest.ts';
-import { settingsInForce } from '../store/applied.ts';
-import { storedImports } from '../store/imports.ts';
-import { readStore } from '../store/store.ts';
-import { countArgument } from './arguments.ts';
+import type { Config } from '../../config/schema.ts';
+import type { ScoringSettings } from '../../config/sections/scoring.ts';
+import { type Field, fieldOf } from '../../lab/contest.ts';
+import { settingsInForce } from '../../store/applied.ts';
+import { storedImports } from '../../store/imports.ts';
+import { readStore } from '../../store/store.ts';
 import { type CorpusFlags, corpusFor } from './samples.ts';
 
 /** With fewer of a class, the part that is held out says nothing, and the rest is too thin to score by. */
 export const LEAST_OF_A_CLASS = 20;
-
-export function countFrom(least: number, most: number): (text: string) => number {
-  return (text) => {
-    const count = countArgument(text);
-    if (count < least || count > most)
-      throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
-    return count;
-  };
-}
 
 /** The named paths, or else the ledger with its imported counts. The store is closed again, so that it can be changed. */
 export async function readField(flags: CorpusFlags, config: Config): Promise<Field> {
