@@ -5,7 +5,8 @@ import { escapeUTF8 } from 'entities/escape';
 import { reasonOf, UserError } from '../../errors.ts';
 import { printableLines } from '../../printable.ts';
 import { VERSION } from '../../version.ts';
-import { svgOf } from './charts.ts';
+// By this name the build leaves it out of the command's bundle.
+import { svgOf } from './charts.js';
 import type { Block, Chart, Section } from './document.ts';
 
 const STYLE = `
