@@ -1,6 +1,8 @@
 // Results go to standard output and remarks to standard error. Whatever came from mail stays text.
 import { printable, printableJson } from '../printable.ts';
 
+export { counted } from '../counted.ts';
+
 export function print(line = ''): void {
   process.stdout.write(`${printable(line)}\n`);
 }
@@ -27,11 +29,6 @@ export function printTable(rows: string[][]): void {
     const cells = row.map((cell, column) => cell.padEnd(widths[column]));
     print(cells.join('  ').trimEnd());
   }
-}
-
-/** `3 messages`, `1 message`. */
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function shortened(text: string, width: number): string {

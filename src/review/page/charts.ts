@@ -15,6 +15,7 @@ import { score } from './format.ts';
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, LogarithmicScale, Tooltip);
 Chart.defaults.animation = false;
+Chart.defaults.locale = 'en';
 Chart.defaults.maintainAspectRatio = false;
 Chart.defaults.interaction = { ...Chart.defaults.interaction, mode: 'index', intersect: false };
 

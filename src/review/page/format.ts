@@ -1,9 +1,5 @@
-// Numbers, times and senders, in few characters.
+// Times and scores, in few characters.
 import { DAY, HOUR, MINUTE } from '../../time.ts';
-
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString()} ${count === 1 ? noun : plural}`;
-}
 
 export function ago(time: number): string {
   const passed = Date.now() - time;

@@ -91,7 +91,7 @@ export function Frame({ hash }: { hash: string }): VNode {
         <nav aria-label="Views">
           {VIEWS.map(({ name, count }) => (
             <a key={name} href={hashOf(name)} aria-current={name === shown.name ? 'page' : undefined}>
-              {name} {count && tally?.[count] ? <b>{tally[count].toLocaleString()}</b> : undefined}
+              {name} {count && tally?.[count] ? <b>{tally[count].toLocaleString('en')}</b> : undefined}
             </a>
           ))}
         </nav>

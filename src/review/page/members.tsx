@@ -1,8 +1,8 @@
 // What a group holds, so that one key labels nothing unseen. Any member can be read, or left out.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { counted } from '../../counted.ts';
 import type { Member, ShownGroup } from '../shown.ts';
-import { counted } from './format.ts';
 
 interface Props {
   group: ShownGroup;
@@ -51,7 +51,7 @@ export function Members({ group, members, viewed, leftOut, onView, onLeaveOut }:
       {own.length > shown && (
         <button type="button" class="plain" onClick={() => setShown(shown + MORE_SHOWN)}>
           Show {own.length - shown > MORE_SHOWN ? 'more of ' : ''}the other{' '}
-          {(own.length - shown).toLocaleString()}
+          {(own.length - shown).toLocaleString('en')}
         </button>
       )}
     </section>

@@ -2,9 +2,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { HostLag } from '../../cluster/lag.ts';
+import { counted } from '../../counted.ts';
 import type { Overview as Figures } from '../overview.ts';
 import type { Tally } from '../web/answers.ts';
-import { counted, fullTime } from './format.ts';
+import { fullTime } from './format.ts';
 import { useAnswer } from './hooks.ts';
 import { Empty, useShell } from './shell.tsx';
 
@@ -13,7 +14,7 @@ const PERIODS = [1, 7, 30, 90];
 const MUCH_UNSURE = 0.1;
 
 function percent(share: number): string {
-  return share.toLocaleString(undefined, { style: 'percent', maximumFractionDigits: 1 });
+  return share.toLocaleString('en', { style: 'percent', maximumFractionDigits: 1 });
 }
 
 function Plot(props: {
@@ -102,7 +103,7 @@ function Hosts({ hosts }: { hosts: HostLag[] }): VNode {
         {hosts.map(({ host, isThisHost, isInTouch, lagSeconds }) => (
           <Figure key={host} name={isThisHost ? `${host} (this one)` : host}>
             {isInTouch ? '' : 'out of touch, '}
-            {lagSeconds === 0 ? 'in step' : `${lagSeconds.toLocaleString()} s behind`}
+            {lagSeconds === 0 ? 'in step' : `${lagSeconds.toLocaleString('en')} s behind`}
           </Figure>
         ))}
       </dl>
@@ -122,7 +123,7 @@ function Cards({ figures, days }: { figures: Figures; days: number }): VNode {
       {(['Ham', 'Unsure', 'Spam'] as const).map((band) => (
         <Card key={band} title={band} kind={`total ${band.toLowerCase()}`}>
           <p>
-            <b>{bands[band].toLocaleString()}</b>{' '}
+            <b>{bands[band].toLocaleString('en')}</b>{' '}
             {total > 0 && <span class="faint">{percent(bands[band] / total)}</span>}
           </p>
         </Card>
@@ -145,7 +146,7 @@ function Cards({ figures, days }: { figures: Figures; days: number }): VNode {
         <Readiness status={status} unsure={total && bands.Unsure / total} />
         <dl class="figures">
           <Figure name="Examples">
-            {status.examples.spam.toLocaleString()} spam, {status.examples.ham.toLocaleString()} ham
+            {status.examples.spam.toLocaleString('en')} spam, {status.examples.ham.toLocaleString('en')} ham
           </Figure>
           <Figure name="Scorer">
             {status.scorer}, {counted(status.tokens, 'token')}
@@ -155,9 +156,9 @@ function Cards({ figures, days }: { figures: Figures; days: number }): VNode {
       </Card>
       <Card title="Corrections" kind="half">
         <dl class="figures">
-          <Figure name="Good mail taken for spam">{corrections.hamAsSpam.toLocaleString()}</Figure>
-          <Figure name="Spam taken for good mail">{corrections.spamAsHam.toLocaleString()}</Figure>
-          <Figure name="Unsure mail labelled">{corrections.settled.toLocaleString()}</Figure>
+          <Figure name="Good mail taken for spam">{corrections.hamAsSpam.toLocaleString('en')}</Figure>
+          <Figure name="Spam taken for good mail">{corrections.spamAsHam.toLocaleString('en')}</Figure>
+          <Figure name="Unsure mail labelled">{corrections.settled.toLocaleString('en')}</Figure>
         </dl>
         <p class="faint">Only the mistakes that somebody corrected can be counted.</p>
       </Card>

@@ -1,9 +1,10 @@
 // Held mail, of every host. Nothing here can be undone, so each action asks first.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { counted } from '../../counted.ts';
 import type { HeldAnswer, HeldSummary, MessageAnswer } from '../web/answers.ts';
 import { call } from './client.ts';
-import { counted, score } from './format.ts';
+import { score } from './format.ts';
 import { useAnswer } from './hooks.ts';
 import { useListing } from './listing.ts';
 import { Message } from './message.tsx';

@@ -1,11 +1,11 @@
 // The review queue: a key for each group.
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { counted } from '../../counted.ts';
 import type { Label } from '../../message/example.ts';
 import type { Member, ShownGroup } from '../shown.ts';
 import type { LabelAnswer, MessageAnswer, QueueAnswer } from '../web/answers.ts';
 import { call } from './client.ts';
-import { counted } from './format.ts';
 import { useAnswer } from './hooks.ts';
 import { useListing } from './listing.ts';
 import { Members } from './members.tsx';
@@ -86,7 +86,7 @@ export function Queue(): VNode {
   const ids = targets.flatMap((group) => group.ids);
   const isSeen = picked.length > 0 || Boolean(message.answer && (!isGroup || members.answer));
   const isOff = ids.length === 0 || !isSeen;
-  const howMany = ids.length > 1 ? ` × ${ids.length.toLocaleString()}` : '';
+  const howMany = ids.length > 1 ? ` × ${ids.length.toLocaleString('en')}` : '';
 
   async function offerRelease(held: string[]): Promise<void> {
     const isWanted = await shell.ask({
@@ -134,17 +134,17 @@ export function Queue(): VNode {
           <Search value={search} onChange={setSearch} />
           <div class="choices">
             <button type="button" aria-pressed={show === 'open'} onClick={() => setShow('open')}>
-              To review <b>{answer?.tally.open.toLocaleString()}</b>
+              To review <b>{answer?.tally.open.toLocaleString('en')}</b>
             </button>
             <button type="button" aria-pressed={show === 'sure'} onClick={() => setShow('sure')}>
-              Now sure <b>{answer?.tally.sure.toLocaleString()}</b>
+              Now sure <b>{answer?.tally.sure.toLocaleString('en')}</b>
             </button>
           </div>
           {answer?.missing && (
             <p class="notice">All mail is Unsure for now: {answer.missing}, or label mail here.</p>
           )}
           {answer && answer.work.reading > 0 && (
-            <p class="faint">Reading {answer.work.reading.toLocaleString()} more…</p>
+            <p class="faint">Reading {answer.work.reading.toLocaleString('en')} more…</p>
           )}
         </>
       }

@@ -1,7 +1,8 @@
 // Releases held mail, one message at a time, and says how it went.
+
+import { counted } from '../../counted.ts';
 import type { Delivery } from '../../smtp/deliver.ts';
 import { call } from './client.ts';
-import { counted } from './format.ts';
 import type { Shell } from './shell.tsx';
 
 /** Stops at the first message that is refused, and throws with the next hop's reply. */

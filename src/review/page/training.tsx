@@ -1,10 +1,10 @@
 // What was trained lately, and the way to take it back: by message, or a whole source.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { counted } from '../../counted.ts';
 import type { Lesson } from '../history.ts';
 import type { MessageAnswer, TrainingAnswer } from '../web/answers.ts';
 import { call } from './client.ts';
-import { counted } from './format.ts';
 import { useAnswer } from './hooks.ts';
 import { useListing } from './listing.ts';
 import { Message } from './message.tsx';
@@ -73,7 +73,7 @@ export function Training(): VNode {
             <option value="">Every source</option>
             {sources.map(({ source, spam, ham }) => (
               <option key={source} value={source}>
-                {source} ({spam.toLocaleString()} spam, {ham.toLocaleString()} ham)
+                {source} ({spam.toLocaleString('en')} spam, {ham.toLocaleString('en')} ham)
               </option>
             ))}
           </select>

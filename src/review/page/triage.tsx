@@ -2,7 +2,8 @@
 // what can be done to it. On a narrow screen one shows at a time.
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { ago, counted, fullTime } from './format.ts';
+import { counted } from '../../counted.ts';
+import { ago, fullTime } from './format.ts';
 import { useKeys } from './hooks.ts';
 import { idsOf, type Listing, type Row } from './listing.ts';
 
