@@ -1,9 +1,9 @@
 // Both ends of an errand about held mail: carrying this host's to the holder, and doing those of others.
 // Whatever fails becomes the answer.
 import { reasonOf } from '../errors.ts';
-import { confirm, readHeld, release } from '../quarantine/actions.ts';
+import { readHeld, release, remove } from '../quarantine/actions.ts';
 import { Quarantine } from '../store/quarantine.ts';
-import { sharedHeld } from './held-outbox.ts';
+import { isShared } from './held-outbox.ts';
 import type { Link } from './link.ts';
 import { type Answer, answer, decode, encode, type Question, question } from './records.ts';
 import { ANSWERED_WITHIN, TAKEN_WITHIN } from './remote-held.ts';
@@ -12,8 +12,7 @@ import type { Errand } from './table.ts';
 async function carryOut(link: Link, { action, ids, user }: Question): Promise<Answer> {
   const { table, config, log } = link;
   const quarantine = new Quarantine(config);
-  const files = [...quarantine.messageFiles()].filter(([id]) => ids.includes(id));
-  const messages = sharedHeld(config, files);
+  const messages = quarantine.find([...new Set(ids)]).filter((held) => isShared(held, config));
   if (messages.length === 0) return { error: 'it is no longer held' };
   if (action === 'read') return { example: readHeld(messages[0]).example };
 
@@ -22,8 +21,7 @@ async function carryOut(link: Link, { action, ids, user }: Question): Promise<An
     return {
       delivery: await release(table.store, quarantine, messages[0].id, config.quarantine.release, user),
     };
-  if (action === 'confirm') confirm(table.store, quarantine, messages, user);
-  else for (const held of messages) quarantine.remove(held);
+  remove(table.store, quarantine, messages, action, user);
   return {};
 }
 

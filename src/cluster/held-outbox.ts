@@ -13,12 +13,9 @@ import { encode, trimmed } from './records.ts';
 /** After a look comes a rest this many times as long, so that a large quarantine takes a small share of a core. */
 const REST = 20;
 
-/** Of these message files, those that other hosts may know of. */
-export function sharedHeld(config: Config, files: [id: string, file: string][]): Held[] {
-  const quarantine = new Quarantine(config);
-  const isShared = ({ envelope }: Held): boolean =>
-    !envelope.to.some((to) => isKeptOut(to, config.queue.exclude_recipients));
-  return files.flatMap(([id, file]) => quarantine.read(id, file) ?? []).filter(isShared);
+/** Whether other hosts may know of it. */
+export function isShared({ envelope }: Held, config: Config): boolean {
+  return !envelope.to.some((to) => isKeptOut(to, config.queue.exclude_recipients));
 }
 
 export class HeldOutbox {
@@ -54,13 +51,17 @@ export class HeldOutbox {
     const { config, host } = this.link;
     const isFirst = !this.told;
     const told = this.told ?? this.toldBefore();
-    const files = [...new Quarantine(config).messageFiles()];
+    const quarantine = new Quarantine(config);
+    const files = [...quarantine.messageFiles()];
     // All that can change is that a release reaches some of several recipients, so the rest are read once.
     const isSettled = (id: string): boolean => !isFirst && told.get(id) === 1;
-    const unsettled = files.filter(([id]) => !isSettled(id));
+    const shared = files
+      .filter(([id]) => !isSettled(id))
+      .flatMap(([id, file]) => quarantine.read(id, file) ?? [])
+      .filter((held) => isShared(held, config));
     const gone = new Set(told.keys());
     for (const [id] of files) if (isSettled(id)) gone.delete(id);
-    for (const { id, file: _, ...record } of sharedHeld(config, unsettled).map(trimmed)) {
+    for (const { id, file: _, ...record } of shared.map(trimmed)) {
       const recipients = record.envelope.to.length;
       if (told.get(id) !== recipients) this.unsent.push([`${host}.${id}`, record]);
       told.set(id, recipients);

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../errors.ts';
 import type { Example, Reading } from '../message/example.ts';
 import { printable } from '../printable.ts';
+import type { Removal } from '../quarantine/actions.ts';
 import type { Delivery } from '../smtp/deliver.ts';
 import type { HeldRecord } from '../store/quarantine.ts';
 import type { Store } from '../store/store.ts';
@@ -86,11 +87,10 @@ export async function releaseRemote(store: Store, held: RemoteHeld, user: string
   return (await ask(store, held, { action: 'release', ids: [held.id], user })).delivery as Delivery;
 }
 
-/** The holders remove the messages. With `confirm`, they train them as spam first. */
 export async function removeRemote(
   store: Store,
   messages: RemoteHeld[],
-  action: 'confirm' | 'delete',
+  action: Removal,
   user: string,
 ): Promise<void> {
   for (const holder of new Set(messages.map((held) => held.holder))) {

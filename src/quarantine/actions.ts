@@ -1,4 +1,5 @@
-// What a person can do with held mail: release it, or confirm that it is spam. Both train.
+// What a person can do with the mail that this host holds: read it, release it, confirm that it is spam,
+// or delete it. A release and a confirmation train.
 import { readFileSync, readlinkSync, symlinkSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, UserError } from '../errors.ts';
@@ -7,15 +8,16 @@ import type { Reading } from '../message/example.ts';
 import { readMessage } from '../message/reader.ts';
 import { withVerdict } from '../message/verdict-header.ts';
 import type { Address } from '../net/address.ts';
-import { deliver } from '../smtp/deliver.ts';
+import { type Delivery, deliver } from '../smtp/deliver.ts';
 import type { Held, Quarantine } from '../store/quarantine.ts';
 import type { Store } from '../store/store.ts';
 import { labelMessages } from '../training/label.ts';
 
 const SOURCE = 'quarantine';
-const CONFIRM_BATCH = 200;
+const REMOVED_AT_ONCE = 200;
 
-export type Release = Awaited<ReturnType<typeof deliver>>;
+/** `confirm` trains the mail as spam first. */
+export type Removal = 'confirm' | 'delete';
 
 export function readHeld(held: Held): Reading {
   return readMessage(readFileSync(held.file));
@@ -56,7 +58,7 @@ export async function release(
   id: string,
   via: Address,
   user: string,
-): Promise<Release> {
+): Promise<Delivery> {
   const unclaim = claim(quarantine, quarantine.get(id).id);
   try {
     // Read again, since another release may have ended just before the claim.
@@ -77,11 +79,16 @@ export async function release(
   }
 }
 
-/** Trains the messages as spam, and removes them. */
-export function confirm(store: Store, quarantine: Quarantine, messages: Held[], user: string): void {
-  for (let start = 0; start < messages.length; start += CONFIRM_BATCH) {
-    const batch = messages.slice(start, start + CONFIRM_BATCH);
-    labelMessages(store, batch.map(readHeld), 'spam', { source: SOURCE, user });
+export function remove(
+  store: Store,
+  quarantine: Quarantine,
+  messages: Held[],
+  removal: Removal,
+  user: string,
+): void {
+  for (let start = 0; start < messages.length; start += REMOVED_AT_ONCE) {
+    const batch = messages.slice(start, start + REMOVED_AT_ONCE);
+    if (removal === 'confirm') labelMessages(store, batch.map(readHeld), 'spam', { source: SOURCE, user });
     for (const held of batch) quarantine.remove(held);
   }
 }

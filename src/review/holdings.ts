@@ -1,23 +1,12 @@
-// All held mail, on this host and on the others of a cluster, and what a person can do with it. A message
-// that is no longer held is a `UserError`.
-import {
-  findRemoteHeld,
-  type RemoteHeld,
-  readRemote,
-  releaseRemote,
-  remoteHeld,
-  removeRemote,
-} from '../cluster/remote-held.ts';
+// The list of all held mail, on this host and on the others of a cluster, kept between a desk's calls.
+import { remoteHeld } from '../cluster/remote-held.ts';
 import type { Config } from '../config/schema.ts';
-import { UserError } from '../errors.ts';
-import type { Reading } from '../message/example.ts';
-import { printable } from '../printable.ts';
-import { confirm, type Release, readHeld, release } from '../quarantine/actions.ts';
-import { type Held, Quarantine } from '../store/quarantine.ts';
+import type { Removal } from '../quarantine/actions.ts';
+import type { Delivery } from '../smtp/deliver.ts';
+import type { Held } from '../store/quarantine.ts';
 import type { Store } from '../store/store.ts';
 import { SECOND } from '../time.ts';
-
-export type Holding = Held | RemoteHeld;
+import { HeldMail, type Holding } from './held-mail.ts';
 
 const FRESH_FOR = 2 * SECOND;
 
@@ -35,12 +24,13 @@ export class Holdings {
     this.config = config;
   }
 
-  private get quarantine(): Quarantine {
-    return new Quarantine(this.config());
+  get mail(): HeldMail {
+    return new HeldMail(this.config(), () => this.store);
   }
 
   refresh(): void {
-    const { quarantine, local: known } = this;
+    const { quarantine } = this.mail;
+    const known = this.local;
     this.local = new Map();
     for (const [id, file] of quarantine.messageFiles()) {
       const held = known.get(id)?.file === file ? known.get(id) : quarantine.read(id, file);
@@ -80,25 +70,10 @@ export class Holdings {
     return this.all.toSorted((a, b) => b.time - a.time);
   }
 
-  private get(ids: string[]): Holding[] {
-    this.refresh();
-    return [...new Set(ids)].map((id) => {
-      const held = this.local.get(id) ?? findRemoteHeld(this.store, id);
-      if (!held) throw new UserError(`no message ${printable(id)} is held any more`);
-      return held;
-    });
-  }
-
-  async read(id: string): Promise<Holding & Reading> {
-    const [held] = this.get([id]);
-    return { ...held, ...('file' in held ? readHeld(held) : await readRemote(this.store, held)) };
-  }
-
-  async release(id: string, user: string): Promise<Release> {
-    const [held] = this.get([id]);
+  async release(id: string, user: string): Promise<Delivery> {
+    const { mail } = this;
     try {
-      if (!('file' in held)) return await releaseRemote(this.store, held, user);
-      return await release(this.store, this.quarantine, id, this.config().quarantine.release, user);
+      return await mail.release(mail.find([id])[0], user);
     } finally {
       // It may now be held for fewer recipients.
       this.local.delete(id);
@@ -106,16 +81,12 @@ export class Holdings {
     }
   }
 
-  /** With `confirm`, the messages are trained as spam first. */
-  async remove(ids: string[], action: 'confirm' | 'delete', user: string): Promise<number> {
-    const { store, quarantine } = this;
-    const messages = this.get(ids);
-    const own = messages.filter((held) => 'file' in held);
-    const others = messages.filter((held) => 'holder' in held);
+  /** Gives how many went. */
+  async remove(ids: string[], removal: Removal, user: string): Promise<number> {
+    const { mail } = this;
+    const messages = mail.find(ids);
     this.refreshedAt = 0;
-    if (action === 'confirm') confirm(store, quarantine, own, user);
-    else for (const held of own) quarantine.remove(held);
-    await removeRemote(store, others, action, user);
+    await mail.remove(messages, removal, user);
     return messages.length;
   }
 }

@@ -24,6 +24,7 @@ export type Held = HeldRecord & { id: string; file: string };
 
 /** Mail readers move a file from `new` to `cur`, and add flags after this part of its name. */
 const MESSAGE_NAME = /^\d+\.R([0-9a-f]{12})\.bogogate/;
+const ID = /^[0-9a-f]{12}$/;
 
 function namesIn(folder: string): string[] {
   return existsSync(folder) ? readdirSync(folder) : [];
@@ -59,6 +60,10 @@ export class Quarantine {
     return join(this.folder, 'envelopes', `${id}.json`);
   }
 
+  private newFile(id: string, { time }: HeldRecord): string {
+    return join(this.folder, 'new', `${Math.floor(time / SECOND)}.R${id}.bogogate`);
+  }
+
   /** Maildir's way to write: whole and synced in `tmp`, then renamed. */
   private async place(target: string, content: string | Iterable<Buffer>): Promise<void> {
     const draft = join(this.folder, 'tmp', randomBytes(12).toString('hex'));
@@ -80,10 +85,7 @@ export class Quarantine {
     const id = randomBytes(6).toString('hex');
     await this.place(this.envelopeFile(id), JSON.stringify(record));
     try {
-      await this.place(
-        join(this.folder, 'new', `${Math.floor(record.time / SECOND)}.R${id}.bogogate`),
-        message,
-      );
+      await this.place(this.newFile(id, record), message);
     } catch (error) {
       await rm(this.envelopeFile(id), { force: true });
       throw error;
@@ -104,13 +106,19 @@ export class Quarantine {
   }
 
   /** Gives undefined where the envelope is missing or damaged: one bad file must not hide the rest. */
-  read(id: string, file: string): Held | undefined {
+  private recordOf(id: string): HeldRecord | undefined {
     try {
-      return { id, ...(JSON.parse(readFileSync(this.envelopeFile(id), 'utf8')) as HeldRecord), file };
+      return JSON.parse(readFileSync(this.envelopeFile(id), 'utf8'));
     } catch (error) {
       if (error instanceof SyntaxError || codeOf(error) === 'ENOENT') return undefined;
       throw error;
     }
+  }
+
+  /** For an entry of `messageFiles`. */
+  read(id: string, file: string): Held | undefined {
+    const record = this.recordOf(id);
+    return record && { id, ...record, file };
   }
 
   /** In small steps, for the thread that serves mail: held mail has no bound. */
@@ -130,14 +138,26 @@ export class Quarantine {
       .sort((a, b) => a.time - b.time);
   }
 
-  /** For many ids, list the files once. */
-  get(id: string, files = this.messageFiles()): Held {
-    const file = files.get(id);
+  /** Those of these messages that are held. The Maildir is listed only if a reader has moved one, and then once. */
+  find(ids: string[]): Held[] {
+    let files: Map<string, string> | undefined;
+    return ids.flatMap((id) => {
+      const record = ID.test(id) && this.recordOf(id);
+      if (!record) return [];
+      const placed = this.newFile(id, record);
+      if (existsSync(placed)) return { id, ...record, file: placed };
+      files ??= this.messageFiles();
+      const file = files.get(id);
+      return file ? { id, ...record, file } : [];
+    });
+  }
+
+  get(id: string): Held {
+    const [held] = this.find([id]);
+    if (held) return held;
+    const file = this.messageFiles().get(id);
     if (!file) throw new UserError(`no message ${printable(id)} is held; see \`bogogate quarantine list\``);
-    const held = this.read(id, file);
-    if (!held)
-      throw new UserError(`${this.envelopeFile(id)} is missing or damaged; the message itself is ${file}`);
-    return held;
+    throw new UserError(`${this.envelopeFile(id)} is missing or damaged; the message itself is ${file}`);
   }
 
   /** Goes on holding a message for these recipients alone. */

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
@@ -110,4 +110,24 @@ test('old held mail stays, unless the owner sets an age', async () => {
   expect(quarantine.list()).toHaveLength(2);
   await proxied({ data, config: { quarantine: { max_age_days: 30 } } });
   await vi.waitUntil(() => quarantine.list().length === 1, { timeout: 30_000 });
+});
+
+test('held mail is found by its id without a listing, and shown though the store is damaged', async () => {
+  const data = scratch();
+  const quarantine = new Quarantine(await loadConfig({ data }));
+  const id = await quarantine.hold([Buffer.from(clear('spam', 900))], {
+    time: Date.now(),
+    from: 'deals@offers.example',
+    subject: 'Offers',
+    spamicity: 1,
+    band: 'Spam',
+    fingerprint: '0'.repeat(32),
+    envelope: { from: 'deals@offers.example', to: ['bob@example.test'] },
+  });
+  const listing = vi.spyOn(quarantine, 'messageFiles');
+  expect(quarantine.find([id, '0'.repeat(12), `../envelopes/${id}`])).toMatchObject([{ id }]);
+  expect(listing).not.toHaveBeenCalled();
+
+  writeFileSync(join(data, 'store.mdb'), 'not a store');
+  expect((await run(data, 'quarantine', 'show', id)).stdout).toMatch(/Number 900/);
 });

@@ -117,7 +117,7 @@ describe('with mail queued and held', () => {
     ['queue/label', { ids: ['0'.repeat(32)], label: 'spam' }, 404, /no such message/],
     ['training/forget', {}, 400, /^source: /],
     ['training/forget', { source: 'train', dry_run: true }, 400, /^dry_run: /],
-    ['held/delete', { ids: ['0'.repeat(12)] }, 409, /is held any more/],
+    ['held/delete', { ids: ['0'.repeat(12)] }, 409, /no message 0+ is held/],
     ['queue?limit=many', undefined, 400, /^limit: /],
     [`messages/${'z'.repeat(32)}`, undefined, 404, /no such message/],
   ])('%s with %j is refused with the cause', async (path, body, code, error) => {

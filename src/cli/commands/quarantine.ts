@@ -1,18 +1,11 @@
 import type { Command } from 'commander';
-import {
-  findRemoteHeld,
-  type RemoteHeld,
-  readRemote,
-  releaseRemote,
-  remoteHeld,
-  removeRemote,
-} from '../../cluster/remote-held.ts';
+import { remoteHeld } from '../../cluster/remote-held.ts';
 import type { Config } from '../../config/schema.ts';
 import { UserError } from '../../errors.ts';
 import { type Address, formatAddress } from '../../net/address.ts';
-import { confirm, readHeld, release } from '../../quarantine/actions.ts';
+import { HeldMail, type Holding } from '../../review/held-mail.ts';
 import { labelOf, NO_ENTRY } from '../../store/entry.ts';
-import { type Held, Quarantine } from '../../store/quarantine.ts';
+import { Quarantine } from '../../store/quarantine.ts';
 import { openStore, readStore, type Store } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
 import { fitIfOverdue } from '../../training/model.ts';
@@ -20,27 +13,16 @@ import { addressArgument, configOf } from '../arguments.ts';
 import { printListing, printMessage } from '../listing.ts';
 import { counted, print, remark } from '../output.ts';
 
-interface Chosen {
-  here: Held[];
-  elsewhere: RemoteHeld[];
-}
-
 /** `--all` means all that this host holds. */
-function choose(store: Store, quarantine: Quarantine, ids: string[], all = false): Chosen {
+function choose(mail: HeldMail, ids: string[], all = false): Holding[] {
   if (ids.length > 0 === all) throw new UserError('give either the ids of held messages or --all');
-  const chosen: Chosen = { here: all ? quarantine.list() : [], elsewhere: [] };
-  const files = quarantine.messageFiles();
-  for (const id of new Set(ids)) {
-    const remote = !files.has(id) && findRemoteHeld(store, id);
-    if (remote) chosen.elsewhere.push(remote);
-    else chosen.here.push(quarantine.get(id, files));
-  }
-  return chosen;
+  return all ? mail.quarantine.list() : mail.find(ids);
 }
 
-async function opened(command: Command): Promise<{ config: Config; store: Store; quarantine: Quarantine }> {
+async function opened(command: Command): Promise<{ config: Config; store: Store; mail: HeldMail }> {
   const config = await configOf(command);
-  return { config, store: openStore(config.data), quarantine: new Quarantine(config) };
+  const store = openStore(config.data);
+  return { config, store, mail: new HeldMail(config, () => store) };
 }
 
 async function list(flags: { json?: boolean }, command: Command): Promise<void> {
@@ -52,59 +34,47 @@ async function list(flags: { json?: boolean }, command: Command): Promise<void> 
 
 async function show(id: string, _flags: unknown, command: Command): Promise<void> {
   const config = await configOf(command);
-  const quarantine = new Quarantine(config);
-  // Mail that is held here is shown whatever the state of the store.
-  if (quarantine.messageFiles().has(id)) {
-    const held = quarantine.get(id);
-    return printMessage(held, readHeld(held).example);
-  }
-  const store = openStore(config.data);
-  const { elsewhere } = choose(store, quarantine, [id]);
-  for (const held of elsewhere) await printMessage(held, (await readRemote(store, held)).example);
+  let store: Store | undefined;
+  const held = await new HeldMail(config, () => (store ??= openStore(config.data))).read(id);
+  await printMessage(held, held.example);
 }
 
 async function releaseOne(id: string, flags: { upstream?: Address }, command: Command): Promise<void> {
-  const { config, store, quarantine } = await opened(command);
-  const [remote] = choose(store, quarantine, [id]).elsewhere;
+  const { config, store, mail } = await opened(command);
+  const [held] = mail.find([id]);
   const via = flags.upstream ?? config.quarantine.release;
-  const { accepted, refused } = remote
-    ? await releaseRemote(store, remote, currentUser())
-    : await release(store, quarantine, id, via, currentUser());
+  const { accepted, refused } = await mail.release(held, currentUser(), via);
   await fitIfOverdue(store, config.scoring);
 
   print(`Trained ${id} as ham in ${config.data}.`);
   if (accepted.length > 0) print(`Delivered to ${accepted.join(', ')}.`);
   for (const { recipient, reply } of refused) remark(`still held for ${recipient}: ${reply}`);
   if (refused.length === 0) return;
-  const nextHop = remote
-    ? `quarantine.release on ${remote.host}`
-    : `${formatAddress(via)} (--upstream, or quarantine.release)`;
+  const nextHop =
+    'holder' in held
+      ? `quarantine.release on ${held.host}`
+      : `${formatAddress(via)} (--upstream, or quarantine.release)`;
   throw new UserError(`${nextHop} did not take it for every recipient`);
 }
 
 async function confirmSome(ids: string[], flags: { all?: boolean }, command: Command): Promise<void> {
-  const { config, store, quarantine } = await opened(command);
-  const { here, elsewhere } = choose(store, quarantine, ids, flags.all);
+  const { config, store, mail } = await opened(command);
   // A release that reached only some recipients leaves good mail here, which a sweep must not take.
-  const messages = here.filter(({ id, fingerprint }) => {
+  const messages = choose(mail, ids, flags.all).filter(({ id, fingerprint }) => {
     if (!flags.all || labelOf(store.tables.ledger.get(fingerprint) ?? NO_ENTRY) !== 'ham') return true;
     remark(`${id} stays, since it is labelled ham; release it, or confirm it by its id`);
     return false;
   });
-  confirm(store, quarantine, messages, currentUser());
-  await removeRemote(store, elsewhere, 'confirm', currentUser());
+  await mail.remove(messages, 'confirm', currentUser());
   await fitIfOverdue(store, config.scoring);
-  print(
-    `Removed ${counted(messages.length + elsewhere.length, 'message')}, trained as spam in ${config.data}.`,
-  );
+  print(`Removed ${counted(messages.length, 'message')}, trained as spam in ${config.data}.`);
 }
 
 async function deleteSome(ids: string[], flags: { all?: boolean }, command: Command): Promise<void> {
-  const { store, quarantine } = await opened(command);
-  const { here, elsewhere } = choose(store, quarantine, ids, flags.all);
-  for (const held of here) quarantine.remove(held);
-  await removeRemote(store, elsewhere, 'delete', currentUser());
-  print(`Deleted ${counted(here.length + elsewhere.length, 'message')} from ${quarantine.folder}.`);
+  const { mail } = await opened(command);
+  const messages = choose(mail, ids, flags.all);
+  await mail.remove(messages, 'delete', currentUser());
+  print(`Deleted ${counted(messages.length, 'message')} from ${mail.quarantine.folder}.`);
 }
 
 export function define(program: Command): void {

@@ -8,8 +8,8 @@ import { findById } from '../../store/queue.ts';
 import { forget, planForgetting } from '../../training/forget.ts';
 import { sourcesOf } from '../../training/sources.ts';
 import type { Desk } from '../desk.ts';
+import type { Holding } from '../held-mail.ts';
 import { recentLessons } from '../history.ts';
-import type { Holding } from '../holdings.ts';
 import { overviewOf } from '../overview.ts';
 import { matching } from '../search.ts';
 import { membersOf, shownGroup, shownMessage, summaryOf } from '../shown.ts';
@@ -138,7 +138,7 @@ export function createApi(desk: Desk, log: Logger): Hono {
   });
 
   api.get('/held/:id', async (c) => {
-    const held = await holdings.read(c.req.param('id'));
+    const held = await holdings.mail.read(c.req.param('id'));
     const judge = await desk.judge.update(desk.config.scoring);
     return c.json({
       ...heldSummary(held),
