@@ -1,15 +1,17 @@
 // Whether two messages are near copies, by MinHash sketches of their words (Broder, 1997). Pure.
+import { hash } from 'node:crypto';
 import { type Example, fieldValue } from '../message/example.ts';
 import { hashOf } from '../tokens/hash.ts';
 import { tokenize } from '../tokens/tokenize.ts';
 import { linksOf, siteOf } from './links.ts';
 import { SEEN_ZONES } from './words.ts';
 
+/** Hashes alone: a string cut from a message keeps all of that message's text in memory. */
 export interface Sketch {
   /** The sites that it links to and the kinds of its attachments. A forgery copies the words, but not these. */
   outline: string;
-  sender: string;
-  subject: string;
+  sender: number;
+  subject: number;
   /** For each of `HASHES` orders of all words, some bits of the first word that the message has. */
   minima: Uint16Array;
 }
@@ -47,9 +49,9 @@ function outlineOf(example: Example): string {
 
 export function sketchOf(example: Example): Sketch {
   return {
-    outline: outlineOf(example),
-    sender: fieldValue(example, 'from').toLowerCase(),
-    subject: fieldValue(example, 'subject').toLowerCase().replace(/\d+/g, '0'),
+    outline: hash('sha256', outlineOf(example), 'base64'),
+    sender: hashOf(fieldValue(example, 'from').toLowerCase()).high,
+    subject: hashOf(fieldValue(example, 'subject').toLowerCase().replace(/\d+/g, '0')).high,
     minima: minimaOf(example),
   };
 }
