@@ -1,4 +1,4 @@
-// The list of all held mail, on this host and on the others of a cluster, kept between a desk's calls.
+// The list of all held mail, on this host and on the others of a cluster, kept from call to call.
 import { remoteHeld } from '../cluster/remote-held.ts';
 import type { Config } from '../config/schema.ts';
 import type { Removal } from '../quarantine/actions.ts';

@@ -3,8 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
 import { remoteHeld } from '../../src/cluster/remote-held.ts';
 import { enqueue } from '../../src/store/queue.ts';
-import { bogogate } from '../support/bogogate.ts';
-import { clear, mail } from '../support/mail.ts';
+import { bogogate, configFile } from '../support/bogogate.ts';
+import { clear, mail, trainedData } from '../support/mail.ts';
 import { describeWith } from '../support/needs.ts';
 import { freePort } from '../support/scratch.ts';
 import { eventually, inStep, readingOf, siteOn, startNats } from './site.ts';
@@ -119,6 +119,20 @@ describeWith(['nats-server'], 'reviewing across hosts', () => {
     await c.start();
     await eventually(() => expect(heldSubjects(c)).toEqual([]));
     await eventually(async () => expect(Object.keys(await site.text()).join()).not.toContain('.held.'));
+  });
+
+  test('a label of ham names the copy that another host still holds', async () => {
+    const site = siteOn(nats);
+    const config = { actions: { unsure: 'quarantine' }, scoring: { ham_cutoff: 0, spam_cutoff: 1 } };
+    const [a, b] = await Promise.all([
+      site.start('a', { data: await trainedData(), config }),
+      site.start('b'),
+    ]);
+    await a.send(unsure('one'));
+    await eventually(() => expect([b.queued(), heldSubjects(b)]).toEqual([['one'], ['one']]));
+    const { fingerprint } = readingOf(unsure('one'));
+    const { stdout } = await b.run('--config', configFile(config), 'queue', 'label', fingerprint, 'ham');
+    expect(stdout).toContain(`bogogate quarantine release ${remoteHeld(b.store)[0].id}`);
   });
 
   test("the page labels another host's unsure, undoes that, and releases its held mail", async () => {

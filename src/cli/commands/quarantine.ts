@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import { remoteHeld } from '../../cluster/remote-held.ts';
 import type { Config } from '../../config/schema.ts';
 import { UserError } from '../../errors.ts';
 import { type Address, formatAddress } from '../../net/address.ts';
 import { HeldMail, type Holding } from '../../review/held-mail.ts';
+import { Holdings } from '../../review/holdings.ts';
 import { labelOf, NO_ENTRY } from '../../store/entry.ts';
-import { Quarantine } from '../../store/quarantine.ts';
 import { openStore, readStore, type Store } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
 import { fitIfOverdue } from '../../training/model.ts';
@@ -27,9 +26,12 @@ async function opened(command: Command): Promise<{ config: Config; store: Store;
 
 async function list(flags: { json?: boolean }, command: Command): Promise<void> {
   const config = await configOf(command);
-  const quarantine = new Quarantine(config);
-  const all = [...quarantine.list(), ...remoteHeld(readStore(config.data))].sort((a, b) => a.time - b.time);
-  printListing(all, flags.json, `nothing is held in ${quarantine.folder}`);
+  const holdings = new Holdings(readStore(config.data), () => config);
+  printListing(
+    holdings.list().reverse(),
+    flags.json,
+    `nothing is held in ${holdings.mail.quarantine.folder}`,
+  );
 }
 
 async function show(id: string, _flags: unknown, command: Command): Promise<void> {

@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
 import type { Label } from '../../message/example.ts';
-import { Quarantine } from '../../store/quarantine.ts';
+import { Holdings } from '../../review/holdings.ts';
 import { queuedMessage, queueItems } from '../../store/queue.ts';
 import { openStore, readStore } from '../../store/store.ts';
 import { currentUser, labelMessages } from '../../training/label.ts';
@@ -28,9 +28,8 @@ async function labelOne(id: string, label: Label, _flags: unknown, command: Comm
   print(`Trained ${message.id} as ${label} in ${config.data}.`);
 
   if (config.actions.unsure !== 'quarantine' || label !== 'ham') return;
-  for (const held of new Quarantine(config).list()) {
-    if (held.fingerprint === message.fingerprint)
-      print(`It is still held: bogogate quarantine release ${held.id}`);
+  for (const heldId of new Holdings(store, () => config).idsOf([message.fingerprint])) {
+    print(`It is still held: bogogate quarantine release ${heldId}`);
   }
 }
 
