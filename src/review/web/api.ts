@@ -37,11 +37,16 @@ function count(fallback: number, most: number): v.GenericSchema<string | undefin
   );
 }
 
+function misfit({ expected, path }: v.StrictObjectIssue): string {
+  if (!path) return 'it must be a JSON object';
+  return expected === 'never' ? 'this route does not take it' : 'it is missing';
+}
+
 function checked<E extends v.ObjectEntries>(
   entries: E,
   input: unknown,
 ): v.InferOutput<v.ObjectSchema<E, undefined>> {
-  const result = v.safeParse(v.strictObject(entries), input, { abortEarly: true });
+  const result = v.safeParse(v.strictObject(entries, misfit), input, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
   throw new HTTPException(400, { message: `${v.getDotPath(issue) ?? 'the body'}: ${issue.message}` });
