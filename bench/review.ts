@@ -1,6 +1,6 @@
 // The review page with a full queue, while mail flows through the same daemon. It needs chromium and
 // smtp-sink, and a quiet machine.
-//   npm run -s build && npx tsx bench/review.ts
+//   npm run bench:review
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -128,7 +128,7 @@ clearInterval(flow);
 heading(`${QUEUED} queued`, 'times', 'median, ms', 'p95, ms', 'slowest, ms');
 for (const [what, all] of Object.entries(times))
   row(what, `${all.length}`, quantile(all, 0.5), quantile(all, 0.95), quantile(all, 1));
-console.log(`\nThe daemon's heap: ${daemon.megabytes().heap.toFixed(0)} MB`);
+console.log(`\nThe daemon's own memory: ${daemon.megabytes().heap.toFixed(0)} MB`);
 await browser.close();
 await daemon.stop();
 await sink.stop();

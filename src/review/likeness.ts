@@ -3,6 +3,7 @@ import { hash } from 'node:crypto';
 import { type Example, fieldValue } from '../message/example.ts';
 import { hashOf } from '../tokens/hash.ts';
 import { tokenize } from '../tokens/tokenize.ts';
+import { attachmentsOf } from './attachments.ts';
 import { linksOf, siteOf } from './links.ts';
 import { SEEN_ZONES } from './words.ts';
 
@@ -41,9 +42,9 @@ function minimaOf(example: Example): Uint16Array {
 
 function outlineOf(example: Example): string {
   const sites = linksOf(example).map(({ host }) => siteOf(host));
-  const attached = example.parts
-    .filter(({ name, type }) => name || !type.startsWith('text/'))
-    .map(({ name, type }) => `${type}${/\.[^.]*$/.exec(name)?.[0].toLowerCase() ?? ''}`);
+  const attached = attachmentsOf(example).map(
+    ({ name, type }) => `${type}${/\.[^.]*$/.exec(name)?.[0].toLowerCase() ?? ''}`,
+  );
   return [...new Set([...sites, ...attached])].sort().join(' ');
 }
 

@@ -1,6 +1,7 @@
 // A stored example as a person reads it: its main fields, its text, its attachments and its links.
 import { simpleParser } from 'mailparser';
 import { type Example, type Field, fieldValue, type Part } from '../message/example.ts';
+import { attachmentsOf } from './attachments.ts';
 import { type Link, linksOf } from './links.ts';
 
 const SHOWN_FIELDS = ['From', 'Reply-To', 'To', 'Cc', 'Date', 'Subject'];
@@ -48,9 +49,7 @@ export async function readable(example: Example): Promise<Readable> {
       ([, value]) => value,
     ),
     text: tidied((await Promise.all(shown.map(textOf))).join('\n\n')),
-    attachments: example.parts
-      .filter((part) => part.name || !part.type.startsWith('text/'))
-      .map(({ name, type }) => ({ name, type })),
+    attachments: attachmentsOf(example).map(({ name, type }) => ({ name, type })),
     links: linksOf(example),
   };
 }

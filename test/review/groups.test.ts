@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Backlog } from '../../src/review/backlog.ts';
+import { sketchOf } from '../../src/review/likeness.ts';
 import { matching } from '../../src/review/search.ts';
 import { DAY } from '../../src/time.ts';
 import { mail } from '../support/mail.ts';
@@ -23,6 +24,10 @@ const groupsIn = (backlog) =>
 const words = (from, to) => Array.from({ length: to - from }, (_, n) => `word${from + n}x`).join(' ');
 
 describe('grouping', () => {
+  test("a sketch has none of the message's text, which would keep the rest of it in memory", () => {
+    expect(JSON.stringify(sketchOf(readingOf(parcel(0)).example))).not.toMatch(/parcel/i);
+  });
+
   test('joins the copies of a campaign, also from other senders', () => {
     const copies = [parcel(0), parcel(1), LETTER, parcel(2, { from: 'help@parcel-desk.example' })];
     expect(groupsIn(backlogOf(copies))).toEqual([[0, 1, 3], [2]]);
