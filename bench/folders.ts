@@ -1,23 +1,21 @@
 // Folder learning at size: passes over one large Maildir, and the daemon following many users. Linux only.
-//   npm run -s build && npx tsx bench/folders.ts [MESSAGES] [USERS]
-import { execFileSync, spawn } from 'node:child_process';
+//   npm run bench:folders -- [MESSAGES] [USERS]
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { stringify } from 'smol-toml';
 import { MINUTE, SECOND } from '../src/time.ts';
+import { BOGOGATE, heading, row, scratch, timed } from './speed/measure.ts';
 
-const BIN = fileURLToPath(new URL('../dist/bogogate.js', import.meta.url));
 const [messages = 100_000, users = 2000] = process.argv.slice(2).map(Number);
 const IDLE_FOR = MINUTE;
 /** Linux counts processor time in these. */
 const TICK = 10;
 
-const root = mkdtempSync(join(tmpdir(), 'bogogate-bench-'));
+const root = scratch();
 let serial = 0;
 
 function makeUser(site: string, name: string): string {
@@ -46,14 +44,8 @@ function configFor(site: string): string {
   return file;
 }
 
-function show(what: string, figure: string): void {
-  console.log(`${what.padEnd(56)} ${figure}`);
-}
-
 function timePass(what: string, config: string): void {
-  const started = performance.now();
-  execFileSync(process.execPath, [BIN, 'train', '--sync', '--config', config], { stdio: 'ignore' });
-  show(what, `${((performance.now() - started) / SECOND).toFixed(2)} s`);
+  row(what, `${timed([...BOGOGATE, 'train', '--sync', '--config', config]).seconds.toFixed(2)} s`);
 }
 
 async function oneLargeMaildir(): Promise<void> {
@@ -81,7 +73,7 @@ async function manyUsers(): Promise<void> {
   timePass(`first pass over ${users} users`, config);
   timePass('pass with nothing changed', config);
 
-  const daemon = spawn(process.execPath, [BIN, 'serve', '--config', config], {
+  const daemon = spawn(BOGOGATE[0], [BOGOGATE[1], 'serve', '--config', config], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   try {
@@ -96,20 +88,17 @@ async function manyUsers(): Promise<void> {
     await sleep(10 * SECOND);
     const before = processorTime(daemon.pid);
     await sleep(IDLE_FOR);
-    show(
+    row(
       'the whole daemon, idle',
       `${((100 * (processorTime(daemon.pid) - before)) / IDLE_FOR).toFixed(2)}% of a core`,
     );
-    show('from a move to its label', `${((await junk(1)) / SECOND).toFixed(2)} s`);
+    row('from a move to its label', `${((await junk(1)) / SECOND).toFixed(2)} s`);
   } finally {
     daemon.kill();
     await once(daemon, 'close');
   }
 }
 
-try {
-  await oneLargeMaildir();
-  await manyUsers();
-} finally {
-  rmSync(root, { recursive: true });
-}
+heading('folder learning', '');
+await oneLargeMaildir();
+await manyUsers();

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Command } from 'commander';
+import { Argument, Command } from 'commander';
 import { parse } from 'valibot';
 import { type CorpusFile, indexedCorpus, spamAssassinCorpus } from '../scripts/corpus.ts';
 import { type ScoringSettings, scoring } from '../src/config/sections/scoring.ts';
@@ -172,14 +172,11 @@ const PARTS: Record<string, (options: Options) => void | Promise<void>> = {
 };
 
 const program = new Command('npm run bench:papers --')
-  .argument('[part...]', Object.keys(PARTS).join(', '), Object.keys(PARTS))
+  .addArgument(new Argument('[part...]').choices(Object.keys(PARTS)).default(Object.keys(PARTS)))
   .option(
     '--corpus <folder>',
     'more mail, for bogotune: a folder whose file `index` has lines of label and path',
   )
   .option('--spambase <file>', "the UCI repository's spambase.data")
   .parse();
-for (const part of program.processedArgs[0] as string[]) {
-  if (!Object.hasOwn(PARTS, part)) program.error(`there is no part "${part}"`);
-  await PARTS[part](program.opts());
-}
+for (const part of program.processedArgs[0] as string[]) await PARTS[part](program.opts());
