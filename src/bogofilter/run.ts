@@ -55,7 +55,8 @@ async function open(request: Request, places: Places): Promise<Opened> {
   const trains = request.update || request.registration !== undefined;
   const store = trains ? openStore(config.data) : existingStore(config.data);
   const override = overrideOf(request, settingsInForce(store, config.scoring));
-  const judge = new Judge(store, { override, isBrief: !trains });
+  // -b runs for as long as its caller does, and the store could reuse no page behind a snapshot that it kept.
+  const judge = new Judge(store, { override, isBrief: !trains && request.objects !== 'listed' });
   if (!trains) return { config, judge };
   const { Registrar } = await import('./registrar.ts');
   return { config, judge, registrar: new Registrar(store, request) };

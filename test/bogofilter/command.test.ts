@@ -1,7 +1,7 @@
 // What `bogogate bogofilter` promises beyond the real program's forms.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -222,6 +222,28 @@ test('-b answers each name before the next is sent', async () => {
   }
   child.stdin.end();
   expect((await once(child, 'close'))[0]).toBe(1);
+});
+
+test('the store does not grow because -b waits for its next name', async () => {
+  const store = openStore(await importedStore(DUMP));
+  const child = spawn(process.execPath, [BIN, 'bogofilter', '-bt', '-d', dirname(store.file)]);
+  const file = join(scratch(), 'message');
+  writeFileSync(file, SPAM);
+  child.stdin.write(`${file}\n`);
+  await once(child.stdout, 'data');
+
+  function growth() {
+    const before = statSync(store.file).size;
+    for (let n = 0; n < 20; n++)
+      store.write(() => store.tables.meta.putSync('filler', Buffer.alloc(9000, n)));
+    return statSync(store.file).size - before;
+  }
+  try {
+    await expect.poll(growth, { timeout: 10_000 }).toBe(0);
+  } finally {
+    child.stdin.end();
+    await once(child, 'close');
+  }
 });
 
 test('the folder may be named by BOGOFILTER_DIR, or with a ~', async () => {
