@@ -10,7 +10,8 @@ import { MessageReader } from '../message/reader.ts';
 import { isVerdictField } from '../message/verdict-header.ts';
 import type { Request } from './flags.ts';
 
-const MEMORY_BUDGET = 64 * 2 ** 20;
+/** Where -p keeps a message until its verdict is known. */
+const SPACE = { folder: tmpdir(), budget: 64 * 2 ** 20, used: 0 };
 
 export interface Message {
   file: string;
@@ -43,12 +44,11 @@ export async function* filesOf(
 async function* messagesIn(file: string, { mbox, passThrough }: Request): AsyncGenerator<Message> {
   // Standard input is mail in flight, whose first bytes are the sender's: it is never unpacked or refused.
   const chunks = file === STANDARD_INPUT ? process.stdin : chunksOf(file);
-  const space = { folder: tmpdir(), budget: MEMORY_BUDGET, used: 0 };
   let reader = new MessageReader();
   let spool: Spool | undefined;
   for await (const { bytes, followedBy } of split(chunks, !mbox || isMessageFile(file))) {
     reader.write(bytes);
-    if (passThrough) spool ??= new Spool(space);
+    if (passThrough) spool ??= new Spool({ ...SPACE });
     spool?.write(bytes);
     if (!followedBy) continue;
 

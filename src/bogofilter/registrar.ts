@@ -1,9 +1,10 @@
 // Turns -s, -n, -S, -N and -u into decisions in the ledger. Unlike bogofilter's counts, these cannot be
 // given twice, nor taken back where they were never given.
 import type { Config } from '../config/schema.ts';
+import { textLength } from '../mailbox/parcels.ts';
 import type { Label, Reading } from '../message/example.ts';
 import { type Decision, type Entry, labelOf, withLabel, without } from '../store/entry.ts';
-import { type Amendment, amend } from '../store/ledger.ts';
+import { type Amendment, amend, BATCH } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 import { tokenize } from '../tokens/tokenize.ts';
 import { expire } from '../training/expiry.ts';
@@ -11,8 +12,8 @@ import { AUTOMATIC, currentUser } from '../training/label.ts';
 import { fitIfOverdue } from '../training/model.ts';
 import type { Registration, Request } from './flags.ts';
 
-/** Few enough that the longest examples fit in memory together. */
-const PENDING_MOST = 250;
+/** How much text may wait for its transaction. Each one writes every token that it meets, so few are quicker. */
+const PENDING_CHARS = 24_000_000;
 /** Expiry reads the whole ledger, so it runs once in so many changes. There may be no daemon to do it. */
 const EXPIRY_STEP = 100;
 
@@ -23,6 +24,7 @@ export class Registrar {
   private readonly firstSerial: number;
   private readonly countsWords: boolean;
   private readonly pending: Amendment[] = [];
+  private pendingChars = 0;
   private words = 0;
   private messages = 0;
 
@@ -52,15 +54,18 @@ export class Registrar {
     this.add(reading, (entry) => (labelOf(entry) ? entry : withLabel(entry, decision)));
   }
 
-  private add({ fingerprint, example }: Reading, change: (entry: Entry) => Entry): void {
+  private add(reading: Reading, change: (entry: Entry) => Entry): void {
+    const { fingerprint, example } = reading;
     this.messages++;
     if (this.countsWords) this.words += tokenize(example).length;
     this.pending.push({ fingerprint, example, change });
-    if (this.pending.length >= PENDING_MOST) this.flush();
+    this.pendingChars += textLength(reading);
+    if (this.pending.length >= BATCH || this.pendingChars >= PENDING_CHARS) this.flush();
   }
 
   flush(): void {
     amend(this.store, this.pending.splice(0));
+    this.pendingChars = 0;
   }
 
   async finish(config: Config): Promise<void> {
