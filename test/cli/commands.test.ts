@@ -1,5 +1,5 @@
 import { chownSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { COMMANDS } from '../../src/cli/program.ts';
 import { bogogate } from '../support/bogogate.ts';
@@ -181,6 +181,17 @@ describe('forget', () => {
     expect((await status(data)).examples.spam).toBe(3);
     await run(data, 'forget', stdout.slice(0, 12));
     expect((await status(data)).examples.spam).toBe(2);
+  });
+
+  test.each([
+    ['a closing slash', (folder) => `${folder}/`],
+    ['a relative path', (folder) => relative('.', folder)],
+    ['a tilde', (folder) => `~/${basename(folder)}`],
+  ])('knows the folder of a source by %s', async (_, typed) => {
+    const [data, folder] = [scratch(), clearFolder('spam', 3)];
+    await run(data, 'train', '--spam', folder);
+    const args = ['--data', data, 'forget', '--source', `train:${typed(folder)}`];
+    expect((await bogogate(args, { env: { HOME: dirname(folder) } })).stdout).toMatch(/Forgot 3/);
   });
 
   test('takes a span of time', async () => {

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
+import { pathInConfig } from '../../config/load.ts';
 import { UserError } from '../../errors.ts';
 import { fieldValue } from '../../message/example.ts';
 import { idOf } from '../../store/queue.ts';
@@ -26,6 +28,13 @@ function timeArgument(text: string): number {
     );
   }
   return time;
+}
+
+/** The ledger holds whole paths, and people type relative ones, a `~`, or the slash that their shell adds. */
+function sourceArgument(text: string): string {
+  const [, kind, path] = /^(train|folder):(.+)/.exec(text) ?? [];
+  const isPath = path && (/^[/.~]/.test(path) || existsSync(path));
+  return isPath ? `${kind}:${pathInConfig({ file: undefined }, path)}` : text;
 }
 
 function printPlan(store: Store, plan: Forgotten[]): void {
@@ -70,7 +79,11 @@ export function define(program: Command): void {
     .command('forget')
     .description('take training back, and erase the stored text')
     .argument('[message...]', 'a path, - or the id of a trained or queued message')
-    .option('--source <name>', 'what came from this source, or from any under it (see `status`)')
+    .option(
+      '--source <name>',
+      'what came from this source, or from any under it (see `status`)',
+      sourceArgument,
+    )
     .option('--user <name>', 'what this user decided')
     .option('--since <time>', 'what was decided from then on', timeArgument)
     .option('--until <time>', 'what was decided before then', timeArgument)
