@@ -1,6 +1,6 @@
 // An mbox, an MH folder or a directory of messages as a folder. A file is read again when it changes,
 // which for an mbox is all of its mail.
-import { lstatSync, opendirSync, readdirSync, readFileSync, type Stats } from 'node:fs';
+import { lstatSync, opendirSync, readdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { UserError } from '../../errors.ts';
 import { NEVER_MAIL } from '../../mailbox/listing.ts';
@@ -11,33 +11,14 @@ import { type Listing, MAX_MESSAGE_BYTES, type Sighting } from '../folder.ts';
 import { type Contents, type Site, stampOf } from './contents.ts';
 import { openRegular } from './guard.ts';
 import { holds, usesIn } from './layout.ts';
+import { type MhFlags, readSequences, SEQUENCES } from './mh.ts';
 import { isGone } from './problems.ts';
 
-const SEQUENCES = '.mh_sequences';
-const MAX_SEQUENCES_BYTES = 2 ** 20;
 const [THUNDERBIRD_READ, THUNDERBIRD_REPLIED, THUNDERBIRD_MARKED] = [1, 2, 4];
 
 interface MailFile {
   name: string;
   stats: Stats;
-}
-
-type Sequences = (sequence: string, file: string) => boolean;
-
-/** MH lists message numbers under names, as in `unseen: 3 7-9`. */
-function readSequences(path: string): Sequences {
-  const file = openRegular(path);
-  try {
-    if (file.stats.size > MAX_SEQUENCES_BYTES) throw new UserError(`${path} is over 1 MB`);
-    const lines = readFileSync(file.path, 'latin1').matchAll(/^(\S+):(.*(?:\n[ \t].*)*)/gm);
-    const rangesIn = (text: string): number[][] =>
-      [...text.matchAll(/(\d+)(?:-(\d+))?/g)].map(([, from, to]) => [Number(from), Number(to ?? from)]);
-    const ranges = new Map([...lines].map(([, name, text]) => [name, rangesIn(text)]));
-    return (sequence, name) =>
-      ranges.get(sequence)?.some(([from, to]) => Number(name) >= from && Number(name) <= to) ?? false;
-  } finally {
-    file.close();
-  }
 }
 
 /** As mutt, Dovecot and Thunderbird write them. */
@@ -72,7 +53,7 @@ export function fileContents({ path, user, onError }: Site, isDirectory: boolean
     });
   }
 
-  async function* sightFile(key: string, name: string, mh: Sequences | undefined): AsyncGenerator<Sighting> {
+  async function* sightFile(key: string, name: string, mh: MhFlags | undefined): AsyncGenerator<Sighting> {
     const file = openRegular(join(directory, name));
     // An mbox is changed in place, so what is read of it meanwhile may be half a message.
     const isSettled = (): boolean =>
@@ -89,8 +70,8 @@ export function fileContents({ path, user, onError }: Site, isDirectory: boolean
           ...evidenceOf(example, fingerprint, user),
           key,
           fingerprint,
-          seen: mh ? !mh('unseen', name) : seen,
-          marked: mh ? isMarkedIn(mh, name) : marked,
+          seen: mh ? !mh.unseen.has(name) : seen,
+          marked: mh ? mh.marked.has(name) : marked,
           flagsInHeader: !mh,
           time: file.stats.ctimeMs,
           read: async () => (isSettled() ? { fingerprint, example } : undefined),
@@ -103,13 +84,12 @@ export function fileContents({ path, user, onError }: Site, isDirectory: boolean
 
   function list(): Listing {
     const files = look();
-    const mh = files.some(({ name }) => name === SEQUENCES)
-      ? readSequences(join(path, SEQUENCES))
-      : undefined;
+    const listed = files.map(({ name }) => name);
+    const mh = listed.includes(SEQUENCES) ? readSequences(join(path, SEQUENCES), listed) : undefined;
     const names = new Map<string, string>();
     for (const { name, stats } of files) {
       // Not by name, since MH numbers its messages anew.
-      const key = `${stats.ino} ${stats.size} ${stats.mtimeMs}${mh && isMarkedIn(mh, name) ? ':' : ''}`;
+      const key = `${stats.ino} ${stats.size} ${stats.mtimeMs}${mh?.marked.has(name) ? ':' : ''}`;
       if (name !== SEQUENCES) names.set(key, name);
     }
     return {
@@ -135,8 +115,4 @@ export function fileContents({ path, user, onError }: Site, isDirectory: boolean
     stamp: async () => stampOf(look().map(({ stats }) => stats)),
     list: async () => list(),
   };
-}
-
-function isMarkedIn(mh: Sequences, name: string): boolean {
-  return mh('flagged', name) || mh('replied', name);
 }
