@@ -1,7 +1,7 @@
 // What a path tells of a folder: what it is for, and whose it is.
 import { lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import iconv from 'iconv-lite';
+import { utf7imap } from 'iconv-lite/codecs';
 import { type Use, useOf } from '../roles.ts';
 
 export interface Layout {
@@ -34,9 +34,7 @@ export function isMaildir(path: string): boolean {
 
 /** IMAP servers keep folder names on disk as they go over the wire (RFC 3501 §5.1.3). */
 export function usesIn(names: string[]): Use[] {
-  const decoded = names.map((name) =>
-    /&\S*-/.test(name) ? iconv.decode(Buffer.from(name), 'utf-7-imap') : name,
-  );
+  const decoded = names.map((name) => (/&\S*-/.test(name) ? utf7imap.decode(Buffer.from(name)) : name));
   return decoded.map((name) => useOf(name.replace(SUFFIX, '')));
 }
 

@@ -1,7 +1,7 @@
 // Reads fitness cases from a CSV file in Spambase's layout: numeric features, then 1 for spam or 0 for
 // ham. A row of names may come first. A cell that is no number is an error that names its place.
 import { readFileSync } from 'node:fs';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import Papa from 'papaparse';
 import { reasonOf, UserError } from '../../errors.ts';
 import type { Row } from '../../scoring/evolved/cases.ts';
@@ -13,7 +13,7 @@ const SPAMBASE_NAMES = featureNames(
   email you credit your font 000 money hp hpl george 650 lab labs telnet 857 data 415 85 technology 1999 parts
   pm direct cs meeting original project re edu table conference`.split(/\s+/),
 );
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 /** 1,028 may be a thousand or one; 0,028, 1,03 and 1028,5 are plain. */
 const MAYBE_THOUSANDS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 /** A column of such a name holds the label, wherever it stands. */
