@@ -5,16 +5,16 @@ import { isLoopback, memberOf } from '../net/ip.ts';
 
 const PORTS: Record<string, number> = { smtp: 25, submission: 587, submissions: 465, smtps: 465 };
 
+/** RFC 1918, RFC 4193, and RFC 4291 section 2.5.6. */
+const isInPrivateRange = memberOf(['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', 'fc00::/7', 'fe80::/10']);
+
 export function isWildcard(host: string): boolean {
   return ['0.0.0.0', '::', 'all'].includes(host);
 }
 
-/** An address that the Internet cannot reach (RFC 1918, RFC 4193, RFC 4291 section 2.5.6). */
+/** An address that the Internet cannot reach. */
 export function isPrivate(host: string): boolean {
-  return (
-    isLoopback(host) ||
-    (isIP(host) > 0 && /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|f[cd]\w\w:|fe80:)/i.test(host))
-  );
+  return isLoopback(host) || (isIP(host) > 0 && isInPrivateRange(host));
 }
 
 /** Reads `port`, `host:port` and `[host]:port`, where a port may be a service's name. The host may be ''. */
@@ -44,6 +44,11 @@ export function pointsAt(endpoint: string, ours: Address | undefined): boolean {
   }
   const { host, port } = parseEndpoint(endpoint.replace(/^inet:/, ''));
   return 'port' in ours && port === ours.port && reaches(host, ours.host);
+}
+
+/** Whether we could expect to find that address among this Postfix's listeners. */
+export function isLocal(address: Address): boolean {
+  return 'host' in address && isLoopback(address.host);
 }
 
 export function socketPathOf(endpoint: string): string | undefined {

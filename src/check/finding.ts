@@ -1,3 +1,4 @@
+// One fault that `check` reports, with its mend.
 export interface Finding {
   /** A danger loses, leaks, bounces or stops mail, or lets it round the filter. */
   severity: 'danger' | 'warning';

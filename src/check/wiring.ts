@@ -2,7 +2,6 @@
 import { fileURLToPath } from 'node:url';
 import type { Config } from '../config/schema.ts';
 import type { Address } from '../net/address.ts';
-import { isLoopback } from '../net/ip.ts';
 import { sourceAddress } from '../smtp/site.ts';
 import { parseEndpoint, pointsAt, reaches } from './endpoints.ts';
 import { itemsOf, type MasterService, type Postconf, shellWord } from './postconf.ts';
@@ -106,11 +105,6 @@ export class Wiring {
     return this.listeners.find(({ hosts, port }) => {
       return port === address.port && hosts.some((host) => reaches(address.host, host));
     });
-  }
-
-  /** Whether we could expect to find that address among this Postfix's listeners. */
-  isLocal(address: Address): boolean {
-    return 'host' in address && isLoopback(address.host);
   }
 
   skips(service: MasterService, option: string): boolean {

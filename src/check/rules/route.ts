@@ -1,7 +1,7 @@
 // Whether incoming mail reaches the filter, gets back out of it, and can be released.
 import { resolve } from 'node:path';
 import { type Address, formatAddress } from '../../net/address.ts';
-import { isWildcard, reaches, socketPathOf } from '../endpoints.ts';
+import { isLocal, isWildcard, reaches, socketPathOf } from '../endpoints.ts';
 import { danger, type Finding, warning } from '../finding.ts';
 import type { MasterService } from '../postconf.ts';
 import type { Listener, Wiring } from '../wiring.ts';
@@ -88,7 +88,7 @@ export function missingNextHop(wiring: Wiring): Finding[] {
     ];
   }
   const seen = `No SMTP service of this Postfix listens on ${formatAddress(upstream)} (smtp.upstream)`;
-  if (!wiring.isLocal(upstream)) return [warning('The next hop is not checked', `${seen}.`)];
+  if (!isLocal(upstream)) return [warning('The next hop is not checked', `${seen}.`)];
   const mend = wiring.isAttached ? wiring.installSnippet(placement) : [MENDED_ABOVE];
   return [danger('No next hop', `${seen}, so all mail is deferred.`, ...mend)];
 }
@@ -132,7 +132,7 @@ export function noRelease(wiring: Wiring): Finding[] {
       ];
     }
     const seen = `No SMTP service of this Postfix listens on ${place}.`;
-    if (!wiring.isLocal(address)) return [warning('The way to release is not checked', seen)];
+    if (!isLocal(address)) return [warning('The way to release is not checked', seen)];
     if (!wiring.isAttached || (smtp.listen && !wiring.upstream)) return [report(title, seen, MENDED_ABOVE)];
     if (formatAddress(address) !== SHIPPED_RELEASE) return [report(title, seen, SET_RELEASE)];
     return [report(title, seen, wiring.installReturn(milter.listen ? 'milter' : smtp.placement))];
