@@ -1,7 +1,8 @@
 // `train --rounds`: repetitive training on the ledger. The best round's repeats replace any earlier ones.
 import type { Config } from '../config/schema.ts';
 import type { ScoringSettings } from '../config/sections/scoring.ts';
-import { repetition, roundsSection } from '../lab/rounds.ts';
+import { roundsSection } from '../lab/rounds/findings.ts';
+import { repetition } from '../lab/rounds/repetition.ts';
 import { loadMethod } from '../scoring/methods.ts';
 import { settingsInForce } from '../store/applied.ts';
 import { repeatsOf, withRepeats } from '../store/entry.ts';

@@ -1,10 +1,10 @@
 // Tries settings on mail that the search for them did not see, and says whether they should take over.
 import type { ScoringSettings } from '../config/sections/scoring.ts';
 import { loadMethod } from '../scoring/methods.ts';
-import type { Imported } from '../scoring/scorer.ts';
+import type { Imported, Training } from '../scoring/scorer.ts';
 import type { Sample } from './corpus.ts';
 import { trainedScorer, trainingOf } from './memory.ts';
-import { meanFigures, type Outcome } from './metrics.ts';
+import { type Figures, meanFigures, type Outcome } from './metrics.ts';
 import type { Contender } from './report/comparison.ts';
 import { folds, type Split } from './splits.ts';
 import { tested } from './trials.ts';
@@ -12,12 +12,14 @@ import { tested } from './trials.ts';
 /** The mail of one search: `train` is all that it may see. */
 export interface Field extends Split<Sample> {
   name: string;
-  imports: Imported[];
+  /** Of `train` and the imports. It is counted once, for the search and for every contender. */
+  training: Training;
 }
 
 /** Every fifth message of each class is kept from the search. */
 export function fieldOf(name: string, corpus: Sample[], imports: Imported[]): Field {
-  return { ...folds(corpus, 5)[4], name, imports };
+  const { train, test } = folds(corpus, 5)[4];
+  return { name, train, test, training: trainingOf(train, imports) };
 }
 
 /** With a run for each field. */
@@ -27,11 +29,14 @@ export async function contender(
   fields: Field[],
 ): Promise<Contender> {
   const method = await loadMethod(settings.scorer);
-  const scorers = fields.map(({ train, imports }) =>
-    trainedScorer(method, trainingOf(train, imports), settings),
-  );
+  const scorers = fields.map(({ training }) => trainedScorer(method, training, settings));
   const runs = fields.map(({ test }, at) => test.map((sample) => tested(scorers[at], sample)));
   return { name, runs, cutoffs: scorers[0].cutoffs };
+}
+
+/** Each one's name and figures, for JSON. */
+export function standings(contenders: Contender[]): (Figures & { name: string })[] {
+  return contenders.map(({ name, runs }) => ({ name, ...meanFigures(runs) }));
 }
 
 /**

@@ -41,7 +41,7 @@ export class MemoryWordlist implements Wordlist {
   }
 }
 
-function wordlistOf(lessons: Lesson[], imports: Imported[]): Wordlist {
+export function wordlistOf(lessons: Lesson[], imports: Imported[]): MemoryWordlist {
   const wordlist = new MemoryWordlist();
   for (const imported of imports) wordlist.addImport(imported);
   for (const lesson of lessons) wordlist.add(lesson);
@@ -52,7 +52,7 @@ function wordlistOf(lessons: Lesson[], imports: Imported[]): Wordlist {
 export function trainingOf(
   lessons: Lesson[],
   imports: Imported[] = [],
-  wordlist = wordlistOf(lessons, imports),
+  wordlist: Wordlist = wordlistOf(lessons, imports),
 ): Training {
   const ordered = lessons.toSorted((a, b) => (a.fingerprint < b.fingerprint ? -1 : 1));
   return {

@@ -1,6 +1,6 @@
 // Runs a scorer on mail that it has not trained on, in memory.
 import type { ScoringSettings } from '../config/sections/scoring.ts';
-import { bandOf, type Imported, type Method, type Scorer } from '../scoring/scorer.ts';
+import { bandOf, type Cutoffs, type Imported, type Method, type Scorer } from '../scoring/scorer.ts';
 import type { Sample } from './corpus.ts';
 import { MemoryWordlist, trainedScorer, trainingOf } from './memory.ts';
 import type { Outcome } from './metrics.ts';
@@ -8,11 +8,13 @@ import type { Split } from './splits.ts';
 
 export interface Tested extends Outcome {
   sample: Sample;
+  /** Those of the fit that gave its band. */
+  cutoffs: Cutoffs;
 }
 
 export function tested(scorer: Scorer, sample: Sample): Tested {
   const spamicity = scorer.score(sample.example);
-  return { sample, label: sample.label, spamicity, band: bandOf(spamicity, scorer) };
+  return { sample, label: sample.label, spamicity, band: bandOf(spamicity, scorer), cutoffs: scorer.cutoffs };
 }
 
 export function trial(

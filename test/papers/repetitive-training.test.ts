@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { repetition } from '../../src/lab/rounds.ts';
+import { repetition } from '../../src/lab/rounds/repetition.ts';
 import { repeatsOf } from '../../src/store/entry.ts';
 import { ledgerEntries } from '../../src/store/ledger.ts';
 import { readStore } from '../../src/store/store.ts';

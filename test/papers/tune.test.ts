@@ -20,7 +20,7 @@ test("the grid is the paper's", () => {
 
 test('a digest scores as fisher does when it is trained on all the other messages', () => {
   const samples = blurredSamples(15).map((sample, at) => ({ ...sample, repeats: 1 + Number(at % 7 === 0) }));
-  const digests = digestsOf(samples, []);
+  const digests = digestsOf(samples, trainingOf(samples).wordlist);
   for (const [s, spam_esf] of [
     [1, 1],
     [1e-6, 0.4],

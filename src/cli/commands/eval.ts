@@ -1,21 +1,17 @@
 import { type Command, Option } from 'commander';
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { UserError } from '../../errors.ts';
-import { type Evaluation, evaluationOf, type Protocol, runsOf } from '../../lab/evaluation.ts';
-import type { Figures } from '../../lab/metrics.ts';
+import { evaluationOf, type Protocol, runsOf } from '../../lab/evaluation.ts';
 import { sizeOf } from '../../lab/splits.ts';
-import type { Tested } from '../../lab/trials.ts';
-import { fieldValue, type Label } from '../../message/example.ts';
 import { loadMethod } from '../../scoring/methods.ts';
-import type { Band } from '../../scoring/scorer.ts';
 import { settingsInForce } from '../../store/applied.ts';
 import { storedImports } from '../../store/imports.ts';
 import { readStore } from '../../store/store.ts';
 import { configOf, countArgument } from '../arguments.ts';
 import { scorerOption } from '../judge.ts';
-import { reportOn } from '../lab/eval-report.ts';
-import { type CorpusFlags, corpusFor } from '../lab/samples.ts';
-import { print, printJson, printTable, remark, shortened } from '../output.ts';
+import { mistakeOf, printEvaluation, reportOn } from '../lab/eval-report.ts';
+import { type CorpusFlags, corpusFor, namesMail } from '../lab/samples.ts';
+import { print, printJson, remark } from '../output.ts';
 
 interface Flags extends CorpusFlags {
   scorer?: ScoringSettings['scorer'];
@@ -26,24 +22,8 @@ interface Flags extends CorpusFlags {
   html?: string;
 }
 
-interface Mistake {
-  name: string;
-  label: Label;
-  verdict: Band;
-  spamicity: number;
-  subject: string;
-}
-
 /** Dealt, this trains on ten of each class, which is the least that gives a verdict. */
 const LEAST_OF_A_CLASS = 30;
-
-const TITLES: Record<keyof Figures, string> = {
-  rankError: '1-AUC',
-  missedAt1: 'spam missed at 1% of ham',
-  missedAt01: 'spam missed at 0.1% of ham',
-  hamAsSpam: 'ham marked Spam',
-  unsureOrMissed: 'Unsure, or spam marked Ham',
-};
 
 function protocolOf({ folds, replay }: Flags): Protocol {
   if (folds === undefined) return { name: replay ? 'replay' : 'dealt' };
@@ -59,51 +39,6 @@ function described(protocol: Protocol): string {
     : 'replayed in date order';
 }
 
-function mistakeOf({ sample, label, band, spamicity }: Tested): Mistake {
-  return {
-    name: sample.name,
-    label,
-    verdict: band,
-    spamicity,
-    subject: fieldValue(sample.example, 'subject'),
-  };
-}
-
-function percent(share: number): string {
-  return `${(100 * share).toFixed(3)}%`.padStart(8);
-}
-
-function printEvaluation({ figures, intervals, bands, worst }: Evaluation): void {
-  const names = Object.keys(TITLES) as (keyof Figures)[];
-  print();
-  printTable([
-    ['', '', '95% interval'.padStart(20)],
-    ...names.map((name) => [TITLES[name], percent(figures[name]), intervals[name].map(percent).join(' to ')]),
-  ]);
-  print();
-  const cells = (values: (string | number)[]): string[] => values.map((value) => String(value).padStart(7));
-  printTable([
-    ['', ...cells(Object.keys(bands.ham))],
-    ['ham', ...cells(Object.values(bands.ham))],
-    ['spam', ...cells(Object.values(bands.spam))],
-  ]);
-  for (const label of ['ham', 'spam'] as const) {
-    if (worst[label].length === 0) continue;
-    print();
-    print(label === 'ham' ? 'The ham that scored highest' : 'The spam that scored lowest');
-    printTable(
-      worst[label]
-        .map(mistakeOf)
-        .map(({ verdict, spamicity, subject, name }) => [
-          verdict,
-          spamicity.toFixed(6),
-          shortened(subject, 40),
-          name,
-        ]),
-    );
-  }
-}
-
 async function evaluate(flags: Flags, command: Command): Promise<void> {
   const protocol = protocolOf(flags);
   const config = await configOf(command);
@@ -114,7 +49,7 @@ async function evaluate(flags: Flags, command: Command): Promise<void> {
   const settings = { ...inForce, scorer, rule: undefined };
   const corpus = await corpusFor(flags, config, store, LEAST_OF_A_CLASS);
   const size = sizeOf(corpus);
-  if (!flags.spam && !flags.ham && storedImports(store).length > 0)
+  if (!namesMail(flags) && storedImports(store).length > 0)
     remark('left out the imported counts, which may hold the mail that tests');
   if (!flags.json) print(`${scorer} on ${size.spam} spam and ${size.ham} ham, ${described(protocol)}`);
 

@@ -2,8 +2,7 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { Config } from '../../config/schema.ts';
 import { UserError } from '../../errors.ts';
-import { contender, type Field, objection } from '../../lab/contest.ts';
-import { meanFigures } from '../../lab/metrics.ts';
+import { contender, type Field, objection, standings } from '../../lab/contest.ts';
 import { comparison } from '../../lab/report/comparison.ts';
 import { sizeOf } from '../../lab/splits.ts';
 import { tuneSections } from '../../lab/tune/findings.ts';
@@ -12,13 +11,12 @@ import { tuning } from '../../lab/tune/tuning.ts';
 import { configOf, countArgument, countFrom } from '../arguments.ts';
 import { APPLY_FLAG, applyIfBetter } from '../lab/apply.ts';
 import { HTML_FLAG, printSections, writeReport } from '../lab/findings.ts';
+import { type CorpusFlags, namesMail } from '../lab/samples.ts';
 import { liveSettings, readField } from '../lab/search-mail.ts';
 import { printJson } from '../output.ts';
 import { startProgress } from '../progress.ts';
 
-interface Flags {
-  spam?: string[];
-  ham?: string[];
+interface Flags extends CorpusFlags {
   corpus?: string[];
   runs: number;
   target?: number;
@@ -37,7 +35,7 @@ async function corpusIn(folder: string, config: Config): Promise<Field> {
 }
 
 async function readFields(flags: Flags, config: Config): Promise<Field[]> {
-  const fields = flags.spam || flags.ham || !flags.corpus ? [await readField(flags, config)] : [];
+  const fields = namesMail(flags) || !flags.corpus ? [await readField(flags, config)] : [];
   for (const folder of flags.corpus ?? []) fields.push(await corpusIn(folder, config));
   for (const { name, train } of fields) {
     const { ham } = sizeOf(train);
@@ -78,11 +76,10 @@ async function tune(flags: Flags, command: Command): Promise<void> {
   ];
   if (!flags.json) printSections(sections);
   await writeReport(flags.html, 'Tuning s and min_dev', sections);
-  const isNamed = Boolean(flags.spam || flags.corpus);
+  const isNamed = namesMail(flags) || Boolean(flags.corpus);
   const proposal = { layer, challenger: tuned, live: rivals[0], isNamed };
   const applied = Boolean(flags.apply) && (await applyIfBetter(config, proposal));
-  const unseen = contenders.map(({ name, runs }) => ({ name, ...meanFigures(runs) }));
-  if (flags.json) printJson({ ...found, unseen, applied });
+  if (flags.json) printJson({ ...found, unseen: standings(contenders), applied });
 }
 
 export function define(program: Command): void {

@@ -1,9 +1,8 @@
 // `evolve` on the owner's mail: breeds a rule, tries it on unseen mail, and saves it in the store.
 import type { Config } from '../../config/schema.ts';
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
-import { contender } from '../../lab/contest.ts';
+import { contender, standings } from '../../lab/contest.ts';
 import { evolveSections, findingsOf } from '../../lab/evolve/findings.ts';
-import { meanFigures } from '../../lab/metrics.ts';
 import { comparison } from '../../lab/report/comparison.ts';
 import { casesOf } from '../../scoring/evolved/cases.ts';
 import { featureNames, textOf } from '../../scoring/evolved/features.ts';
@@ -16,11 +15,10 @@ import { printJson, remark } from '../output.ts';
 import { startProgress } from '../progress.ts';
 import { applyIfBetter } from './apply.ts';
 import { printSections, writeReport } from './findings.ts';
+import { type CorpusFlags, namesMail } from './samples.ts';
 import { liveSettings, readField } from './search-mail.ts';
 
-export interface EvolveFlags extends Partial<Effort> {
-  spam?: string[];
-  ham?: string[];
+export interface EvolveFlags extends CorpusFlags, Partial<Effort> {
   csv?: string;
   testCsv?: string;
   json?: boolean;
@@ -76,9 +74,8 @@ export async function evolveOnMail(flags: EvolveFlags, effort: Effort, config: C
     remark(
       'this rule marks nothing as Spam: even its unanimous vote falls on more good mail than ham_as_spam allows',
     );
-  const proposal = rival && { layer, challenger: voters, live: rival, isNamed: Boolean(flags.spam) };
+  const proposal = rival && { layer, challenger: voters, live: rival, isNamed: namesMail(flags) };
   const applied = proposal !== undefined && (await applyIfBetter(config, proposal));
   const saved = applied || save(rule, live, config);
-  const unseen = contenders.map(({ name, runs }) => ({ name, ...meanFigures(runs) }));
-  if (flags.json) printJson({ ...findings, unseen, saved, applied });
+  if (flags.json) printJson({ ...findings, unseen: standings(contenders), saved, applied });
 }

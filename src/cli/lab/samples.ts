@@ -14,6 +14,11 @@ export interface CorpusFlags {
   ham?: string[];
 }
 
+/** Whether the flags name mail to use in place of the ledger. */
+export function namesMail({ spam, ham }: CorpusFlags): boolean {
+  return Boolean(spam || ham);
+}
+
 async function samplesIn(flags: CorpusFlags): Promise<Sample[]> {
   const samples: Sample[] = [];
   for (const label of ['spam', 'ham'] as const) {
@@ -30,7 +35,7 @@ export async function corpusFor(
   store: Store,
   least: number,
 ): Promise<Sample[]> {
-  const isNamed = flags.spam || flags.ham;
+  const isNamed = namesMail(flags);
   const samples = isNamed
     ? await samplesIn(flags)
     : Array.from(liveExamples(store), (live) => ({ ...live, name: idOf(live.fingerprint) }));

@@ -5,7 +5,7 @@ import { type Field, fieldOf } from '../../lab/contest.ts';
 import { settingsInForce } from '../../store/applied.ts';
 import { storedImports } from '../../store/imports.ts';
 import { readStore } from '../../store/store.ts';
-import { type CorpusFlags, corpusFor } from './samples.ts';
+import { type CorpusFlags, corpusFor, namesMail } from './samples.ts';
 
 /** With fewer of a class, the part that is held out says nothing, and the rest is too thin to score by. */
 export const LEAST_OF_A_CLASS = 20;
@@ -14,7 +14,7 @@ export const LEAST_OF_A_CLASS = 20;
 export async function readField(flags: CorpusFlags, config: Config): Promise<Field> {
   const store = readStore(config.data);
   const corpus = await corpusFor(flags, config, store, LEAST_OF_A_CLASS);
-  const isNamed = flags.spam || flags.ham;
+  const isNamed = namesMail(flags);
   const imports = (isNamed ? [] : storedImports(store)).map(({ totals, rows }) => {
     const held = [...rows()];
     return { totals, rows: () => held };

@@ -3,10 +3,10 @@
 import type { FisherSettings } from '../../config/sections/scoring.ts';
 import type { Label } from '../../message/example.ts';
 import { combine } from '../../scoring/fisher.ts';
-import type { Counts, Imported } from '../../scoring/scorer.ts';
+import type { Counts, Wordlist } from '../../scoring/scorer.ts';
 import { tokenSpamicity } from '../../scoring/token-spamicity.ts';
 import { tokenize } from '../../tokens/tokenize.ts';
-import { type Lesson, trainingOf } from '../memory.ts';
+import type { Lesson } from '../memory.ts';
 
 /** Tokens with the same counts have the same spamicity under any settings, so it is worked out once. */
 interface Kind {
@@ -24,8 +24,8 @@ export interface Digests {
 /** For each message: how many tokens count, and their sums of ln f and of ln(1 − f). */
 export type Sums = Record<'kept' | 'lnF' | 'lnNotF', Float64Array>;
 
-export function digestsOf(lessons: Lesson[], imports: Imported[]): Digests {
-  const { wordlist } = trainingOf(lessons, imports);
+/** The wordlist must count the lessons. */
+export function digestsOf(lessons: Lesson[], wordlist: Wordlist): Digests {
   const kinds: Kind[] = [];
   const groups = new Map<string, Map<number, number>>();
   const messages = lessons.map(({ example, label, repeats = 1 }) => {

@@ -70,8 +70,8 @@ function withCutoffs(settings: FisherSettings, corpora: Searched[], hamAsSpam: n
 /** It reads only the `train` part of each field. */
 export function tuning(fields: Field[], settings: ScoringSettings, { runs, target, onRow }: Options): Tuning {
   const base = { ...settings.fisher, ...UNREFINED };
-  const searched = fields.map(({ train, imports }) => ({
-    digests: digestsOf(train, imports),
+  const searched = fields.map(({ train, training }) => ({
+    digests: digestsOf(train, training.wordlist),
     design: { runs, target: target ?? defaultTarget(sizeOf(train).ham) },
   }));
   const corpora = searched.map(({ digests, design }, at) => ({

@@ -1,14 +1,13 @@
 // Greg Louis's repetitive training, in memory. After full training, each round tunes the cutoff on
 // held-out mail and trains once more on every training message that is then wrong or Unsure.
-import type { ScoringSettings } from '../config/sections/scoring.ts';
-import { bandOf, type Counts, type Imported, type Method } from '../scoring/scorer.ts';
-import type { Sample } from './corpus.ts';
-import { MemoryWordlist, trainedScorer, trainingOf } from './memory.ts';
-import { ranked } from './metrics.ts';
-import { percent, type Section } from './report/document.ts';
-import { folds, sizeOf } from './splits.ts';
-import { tested } from './trials.ts';
-import { measured } from './tune/measure.ts';
+import type { ScoringSettings } from '../../config/sections/scoring.ts';
+import { bandOf, type Counts, type Imported, type Method } from '../../scoring/scorer.ts';
+import type { Sample } from '../corpus.ts';
+import { trainedScorer, trainingOf, wordlistOf } from '../memory.ts';
+import { ranked } from '../metrics.ts';
+import { folds, sizeOf } from '../splits.ts';
+import { tested } from '../trials.ts';
+import { measured } from '../tune/measure.ts';
 
 export interface Round {
   cutoff: number;
@@ -39,9 +38,7 @@ export function repetition(
     corpus.map((sample) => ({ ...sample, repeats: 1 })),
     3,
   )[2];
-  const wordlist = new MemoryWordlist();
-  for (const imported of imports) wordlist.addImport(imported);
-  for (const sample of train) wordlist.add(sample);
+  const wordlist = wordlistOf(train, imports);
   const training = trainingOf(train, imports, wordlist);
   const target = Math.floor(sizeOf(test).ham * settings.ham_as_spam);
 
@@ -68,41 +65,4 @@ export function repetition(
       repeats.set(sample.fingerprint, (repeats.get(sample.fingerprint) ?? 1) + 1);
     }
   }
-}
-
-/** The paper's table and figure. */
-export function roundsSection({ rounds, best, train, test }: Repetition, scorer: string): Section {
-  const shares = rounds.map(({ missed, wrong }) => [
-    missed / test.spam,
-    wrong.ham / train.ham,
-    wrong.spam / train.spam,
-  ]);
-  const rows = rounds.map(({ cutoff, missed, wrong }, run) => [
-    ...[run, missed, wrong.ham, wrong.spam].map(String),
-    ...shares[run].map((share) => percent(share)),
-    cutoff.toFixed(6),
-    run === best ? 'best' : '',
-  ]);
-  const head = ['run', 'testfn', 'trainfp', 'trainfn', 'testfnpc', 'trainfppc', 'trainfnpc', 'cutoff', ''];
-  const series = ['held-out spam missed', 'training ham wrong', 'training spam wrong'].map(
-    (name, column) => ({
-      name,
-      points: shares.map((row, run): [number, number] => [run, 100 * row[column]]),
-    }),
-  );
-  return {
-    title: `Repetitive training, scored by ${scorer}`,
-    blocks: [
-      { text: `${train.spam} spam and ${train.ham} ham train; ${test.spam} and ${test.ham} are held out.` },
-      {
-        text: 'testfn: held-out spam missed. trainfp and trainfn: training ham and spam that are wrong or Unsure.',
-      },
-      { table: [head, ...rows] },
-      {
-        charts: [
-          { kind: 'lines', title: 'Error by round', x: { name: 'round' }, y: { name: '%', min: 0 }, series },
-        ],
-      },
-    ],
-  };
 }
