@@ -3,6 +3,8 @@ import { printableJson } from '../printable.ts';
 import { SECOND } from '../time.ts';
 
 const BACKLOG_BYTES = 2 ** 24;
+/** Lines are gathered for this many milliseconds, so that a busy daemon writes many at once. */
+const GATHER_FOR = 10;
 const CLOSE_WITHIN = 2 * SECOND;
 
 /**
@@ -19,7 +21,7 @@ export class StandardOutput implements DestinationStream {
   }
 
   write(line: string): void {
-    if (this.lines === '') setImmediate(() => this.flush());
+    if (this.lines === '') setTimeout(() => this.flush(), GATHER_FOR);
     this.lines += line;
   }
 
@@ -38,12 +40,27 @@ export class StandardOutput implements DestinationStream {
   }
 }
 
+/** The time as pino takes it, in ISO form. Formatting a date is slow, so that is done once a second. */
+function clock(): () => string {
+  let second = 0;
+  let upToSecond = '';
+  return () => {
+    const now = Date.now();
+    const milliseconds = now % SECOND;
+    if (now - milliseconds !== second) {
+      second = now - milliseconds;
+      upToSecond = new Date(now).toISOString().slice(0, -'.000Z'.length);
+    }
+    return `,"time":"${upToSecond}.${String(milliseconds).padStart(3, '0')}Z"`;
+  };
+}
+
 export function createLog(level: string, destination: DestinationStream): Logger {
   return pino(
     {
       level,
       base: undefined,
-      timestamp: pino.stdTimeFunctions.isoTime,
+      timestamp: clock(),
       formatters: { level: (label) => ({ level: label }) },
       hooks: { streamWrite: printableJson },
     },
