@@ -8,10 +8,10 @@ import {
   type Envelope,
   type Filter,
   type Intake,
-  type Outcome,
   Refusal,
   refusalFor,
 } from '../filter/intake.ts';
+import { isBulk, waitTurn } from '../net/turns.ts';
 import { type Frame, FrameReader } from './frames.ts';
 import type { Transport } from './negotiation.ts';
 import { Session, type SessionEvents } from './session.ts';
@@ -25,6 +25,7 @@ export class Connection implements SessionEvents {
   /** Frames that have come and wait their turn, the next one last. */
   #waiting: Frame[] = [];
   #intake: Intake | undefined;
+  #messageBytes = 0;
   #deciding = false;
   #draining = false;
   /** Resolves once the socket is closed and its last message is accounted for. */
@@ -66,6 +67,7 @@ export class Connection implements SessionEvents {
   }
 
   content(bytes: Buffer): void {
+    this.#messageBytes += bytes.length;
     this.#intake?.write(bytes);
   }
 
@@ -78,7 +80,7 @@ export class Connection implements SessionEvents {
   }
 
   abort(): void {
-    this.#closeIntake({ accepted: false, reply: 'aborted by the MTA' });
+    this.#closeIntake(false, 'aborted by the MTA');
   }
 
   quit(): void {
@@ -93,7 +95,10 @@ export class Connection implements SessionEvents {
     }
     // An MTA waits for each reply. One that does not is made to wait, so that it cannot fill memory.
     if (this.#deciding) this.#socket.pause();
-    else this.#proceed();
+    else if (isBulk(this.#messageBytes)) {
+      this.#socket.pause();
+      waitTurn(chunk.length, () => this.#proceed());
+    } else this.#proceed();
   }
 
   /** Does all that can be done until more bytes or a decision come. */
@@ -108,7 +113,7 @@ export class Connection implements SessionEvents {
     }
     if (this.#deciding) return;
     if (socket.destroyed) {
-      this.#closeIntake({ accepted: false, reply: 'the connection was lost' });
+      this.#closeIntake(false, 'the connection was lost');
       this.#finish();
     } else if (socket.writableNeedDrain) this.#drop('the peer does not read its replies');
     else if (this.#draining && !this.#session.busy) socket.destroySoon();
@@ -118,21 +123,18 @@ export class Connection implements SessionEvents {
   #conclude(result: Decision | Refusal): void {
     const heard = this.#socket.writable;
     if (heard) this.#session.conclude(result);
-    if (result instanceof Refusal) {
-      this.#closeIntake({
-        accepted: false,
-        reply: `${result.code} ${result.message}`,
-        detail: result.detail,
-      });
-    } else if (result.action === 'quarantine') this.#closeIntake({ accepted: true, reply: 'discard' });
-    else if (heard) this.#closeIntake({ accepted: true, reply: 'continue' });
+    if (result instanceof Refusal)
+      this.#closeIntake(false, `${result.code} ${result.message}`, result.detail);
+    else if (result.action === 'quarantine') this.#closeIntake(true, 'discard');
+    else if (heard) this.#closeIntake(true, 'continue');
     this.#deciding = false;
     this.#proceed();
   }
 
-  #closeIntake(outcome: Outcome): void {
-    this.#intake?.close({ ...outcome, queueId: this.#session.queueId });
+  #closeIntake(accepted: boolean, reply: string, detail?: string): void {
+    this.#intake?.close({ accepted, reply, detail, queueId: this.#session.queueId });
     this.#intake = undefined;
+    this.#messageBytes = 0;
   }
 
   #drop(reason: string): void {

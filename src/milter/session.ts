@@ -3,8 +3,9 @@
 // limit throws a ProtocolError.
 import { type Decision, type Envelope, Refusal } from '../filter/intake.ts';
 import { isVerdictField } from '../message/verdict-header.ts';
-import { keywordOf, LASTING_PARAMETERS } from '../smtp/commands.ts';
+import { lastingParameters } from '../smtp/commands.ts';
 import { encodeFrame, type Frame, stringsOf } from './frames.ts';
+import { Head } from './head.ts';
 import { LOGIN_MACRO, negotiate, QUEUE_ID_MACRO, type Transport } from './negotiation.ts';
 import { Command, Option, ProtocolError, Reply } from './protocol.ts';
 
@@ -14,8 +15,6 @@ const VERDICT_NAME = 'X-Bogosity';
 const MAX_FORGED_VERDICTS = 100;
 /** Postfix allows 1,000 recipients by default, which is about a hundredth of this. */
 const MAX_RECIPIENT_BYTES = 4 * 1024 * 1024;
-/** Header fields come one a frame, and go on in batches. */
-const HEAD_BATCH_BYTES = 64 * 1024;
 
 const CONTINUE = encodeFrame(Reply.CONTINUE);
 const DISCARD = encodeFrame(Reply.DISCARD);
@@ -36,8 +35,7 @@ interface Transaction {
   envelope: Envelope;
   stage: 'envelope' | 'head' | 'body';
   recipientBytes: number;
-  /** Header fields not yet passed on, a character a byte. */
-  head: string;
+  head: Head;
   forgedVerdicts: number;
 }
 
@@ -198,14 +196,15 @@ export class Session {
     const envelope: Envelope = {
       from: withoutBrackets(sender),
       to: [],
-      parameters: parameters.filter((parameter) => LASTING_PARAMETERS.has(keywordOf(parameter))),
+      parameters: lastingParameters(parameters),
       client: this.#client,
       helo: this.#helo,
       login: macroValue(this.#mailMacros, LOGIN_MACRO),
     };
     this.queueId = macroValue(this.#mailMacros, QUEUE_ID_MACRO);
     this.#mailMacros = undefined;
-    this.#transaction = { envelope, stage: 'envelope', recipientBytes: 0, head: '', forgedVerdicts: 0 };
+    const head = new Head((lines) => this.#events.content(lines));
+    this.#transaction = { envelope, stage: 'envelope', recipientBytes: 0, head, forgedVerdicts: 0 };
   }
 
   #recipient(data: Buffer): void {
@@ -231,30 +230,20 @@ export class Session {
   #field(data: Buffer): void {
     const transaction = this.#begun();
     if (transaction.stage === 'body') throw new ProtocolError('a header field came after the body');
-    const text = data.toString('latin1');
-    const nameEnd = text.indexOf('\0');
-    if (nameEnd < 0 || nameEnd === text.length - 1) throw new ProtocolError('a header field has no value');
-    const name = text.slice(0, nameEnd);
+    const nameEnd = data.indexOf(0);
+    if (nameEnd < 0 || nameEnd === data.length - 1) throw new ProtocolError('a header field has no value');
+    const name = data.toString('latin1', 0, nameEnd);
     if (isVerdictField(name) && ++transaction.forgedVerdicts > MAX_FORGED_VERDICTS) {
       throw new ProtocolError(`a message has more than ${MAX_FORGED_VERDICTS} ${VERDICT_NAME} fields`);
     }
-    // The MTA folds with a bare LF and, unless asked, drops one space after the colon.
-    const value = text.slice(nameEnd + 1, -1).replace(/\r?\n/g, '\r\n');
-    transaction.head += `${name}${this.#agreed(Option.HDR_LEADSPC) ? ':' : ': '}${value}\r\n`;
-    if (transaction.head.length >= HEAD_BATCH_BYTES) this.#passHead(transaction);
-  }
-
-  #passHead(transaction: Transaction): void {
-    this.#events.content(Buffer.from(transaction.head, 'latin1'));
-    transaction.head = '';
+    transaction.head.add(data, nameEnd, !this.#agreed(Option.HDR_LEADSPC));
   }
 
   #body(data: Buffer): void {
     const transaction = this.#begun();
     if (transaction.stage === 'head') {
       transaction.stage = 'body';
-      transaction.head += '\r\n';
-      this.#passHead(transaction);
+      transaction.head.end();
     }
     if (data.length > 0) this.#events.content(data);
   }

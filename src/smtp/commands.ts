@@ -39,8 +39,17 @@ export function hasControlCharacter(line: string): boolean {
   return /[^\t -~\x80-\xff]/.test(line);
 }
 
+export function verbOf(line: string): string {
+  const end = line.indexOf(' ');
+  return (end === -1 ? line : line.slice(0, end)).toUpperCase();
+}
+
 export function keywordOf(parameter: string): string {
   return parameter.split('=', 1)[0].toUpperCase();
+}
+
+export function lastingParameters(parameters: string[]): string[] {
+  return parameters.filter((parameter) => LASTING_PARAMETERS.has(keywordOf(parameter)));
 }
 
 export function parsePath(line: string): Path | undefined {

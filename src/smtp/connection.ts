@@ -8,14 +8,15 @@ import { SMTPServer } from 'smtp-server';
 import { SMTPConnection } from 'smtp-server/lib/smtp-connection.js';
 import { SMTPStream } from 'smtp-server/lib/smtp-stream.js';
 import { reasonOf } from '../errors.ts';
-import { hasControlCharacter } from './commands.ts';
+import { hangUp } from '../net/hang-up.ts';
+import { isBulk, waitTurn } from '../net/turns.ts';
+import { hasControlCharacter, verbOf } from './commands.ts';
 import { encodeReply, type Reply, reply } from './reply.ts';
 import { ownRefusal, type Session } from './session.ts';
 import type { Site } from './site.ts';
 import { DotReader } from './transparency.ts';
 
 type Step = (session: Session, line: string) => Reply | Promise<Reply>;
-type Handler = ReturnType<SMTPConnection['_getHandler']>;
 
 const OUR_COMMANDS = new Map<string, Step>([
   ['EHLO', (session, line) => session.hello(line)],
@@ -29,6 +30,9 @@ const OUR_COMMANDS = new Map<string, Step>([
 
 /** All others are unknown: AUTH, XCLIENT, and the library's jokes. */
 const LIBRARY_COMMANDS = new Set(['NOOP', 'HELP', 'VRFY', 'QUIT', 'STARTTLS']);
+
+/** A long pipeline of commands that need no next hop must not keep other clients waiting. */
+const STEPS_A_TURN = 16;
 
 /** The library's settings for a site. This server never listens: the proxy accepts connections itself. */
 export function libraryFor(site: Site): SMTPServer {
@@ -57,6 +61,8 @@ export interface ConnectionParts {
 export class Connection extends SMTPConnection {
   readonly #parts: ConnectionParts;
   #reader = new DotReader();
+  #messageBytes = 0;
+  #steps = 0;
   #isBusy = false;
   #stopping: 'after the message' | 'now' | undefined;
 
@@ -96,24 +102,19 @@ export class Connection extends SMTPConnection {
     super.upgrade(callback);
   }
 
-  override _getHandler(verb: string): Handler {
-    const step = OUR_COMMANDS.get(verb);
-    if (!step) return LIBRARY_COMMANDS.has(verb) ? super._getHandler(verb) : undefined;
-    return (command, next) => {
-      const { session, site } = this.#parts;
-      const line = command.toString('latin1');
-      const isSafe = !hasControlCharacter(line);
-      this.#run(
-        () => (isSafe ? step(session, line) : ownRefusal(site, 501, '5.5.2 Control character in command')),
-        next,
-      );
-    };
+  override _getHandler(verb: string): ReturnType<SMTPConnection['_getHandler']> {
+    return LIBRARY_COMMANDS.has(verb) ? super._getHandler(verb) : undefined;
+  }
+
+  /** RFC 5321 section 4.1.1.10: nothing follows, so we need not wait for the client's end as the library does. */
+  override handler_QUIT(): void {
+    hangUp(this._socket, encodeReply(reply(221, '2.0.0 Bye')));
   }
 
   /** Runs in the library's constructor, before our fields exist, and again after STARTTLS. */
   override _createParser(): SMTPStream {
     const parser = new SMTPStream({ maxCommandLength: this._server.options.maxCommandLength });
-    parser.oncommand = (command, next) => this._onCommand(command, next);
+    parser.oncommand = (command, next) => this.#readCommand(command, next as () => void);
     // Its own takes a turn of the event loop for every stuffed dot.
     parser._feedDataStream = (chunk, next) => this.#readMessage(parser, chunk, next);
     // A client that has stopped sending has had all its replies by now. Half a command is not run.
@@ -132,13 +133,23 @@ export class Connection extends SMTPConnection {
     if (!wasClosed && !this.#isBusy) this.#end();
   }
 
+  #readCommand(command: Buffer, next: () => void): void {
+    const { session, site } = this.#parts;
+    const line = command.toString('latin1');
+    const step = OUR_COMMANDS.get(verbOf(line));
+    if (!step) this._onCommand(command, next);
+    else if (!hasControlCharacter(line)) this.#run(() => step(session, line), next);
+    else this.#run(() => ownRefusal(site, 501, '5.5.2 Control character in command'), next);
+  }
+
   #readMessage(parser: SMTPStream, chunk: Buffer, next: (error?: Error | null) => void): void {
     const { session } = this.#parts;
     const { content, rest } = this.#reader.read(chunk);
     session.write(content);
     if (!rest) {
-      // Gives other clients their turn, however fast this one sends.
-      setImmediate(next);
+      this.#messageBytes += chunk.length;
+      if (isBulk(this.#messageBytes)) waitTurn(chunk.length, next);
+      else next();
       return;
     }
     parser._dataMode = false;
@@ -161,16 +172,15 @@ export class Connection extends SMTPConnection {
     }
     this.#isBusy = this._handlerPending = false;
     if (this._closed) return this.#end();
-    // The library refuses MAIL while this is unset.
-    this.hostNameAppearsAs = this.#parts.session.helo ?? false;
     if (answer.code === 354 && this._parser) {
       this.#reader = new DotReader();
+      this.#messageBytes = 0;
       this._parser._dataMode = true;
     }
     this.#reply(answer);
     if (this.#stopping) this.stop(this.#stopping);
-    // A long pipeline of commands that need no next hop must not keep other clients waiting.
-    setImmediate(next);
+    if (++this.#steps % STEPS_A_TURN === 0) setImmediate(() => this._whenWritable(next));
+    else this._whenWritable(next);
   }
 
   /** The library would add a second enhanced code, and say nothing to a client that has closed its side. */

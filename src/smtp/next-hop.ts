@@ -4,6 +4,8 @@
 import { connect, type Socket } from 'node:net';
 import { reasonOf } from '../errors.ts';
 import { type Address, formatAddress } from '../net/address.ts';
+import { hangUp } from '../net/hang-up.ts';
+import { isBulk, waitTurn } from '../net/turns.ts';
 import { formatReply, type Reply, ReplyReader } from './reply.ts';
 import { DotWriter } from './transparency.ts';
 
@@ -83,11 +85,13 @@ export class NextHop {
     if (invitation.code !== 354) throw this.fail(`it answered DATA with "${formatReply(invitation)}"`);
     const writer = new DotWriter();
     let batch = '';
+    let sent = 0;
     this.#sending = true;
     try {
       for (const chunk of message) {
         if (batch.length >= BATCH_BYTES) {
-          await this.#flush(batch);
+          sent += batch.length;
+          await this.#flush(batch, sent);
           batch = '';
         }
         if (!this.isOpen) break;
@@ -110,11 +114,11 @@ export class NextHop {
     return this.#failure();
   }
 
-  /** Says QUIT, without waiting for the reply. No other command may be under way. */
+  /** Says QUIT and, like Postfix, hangs up without waiting for the reply. No other command may be under way. */
   close(): void {
     if (!this.isOpen) return;
     this.#ended = 'we closed the connection';
-    this.#socket.unref().write('QUIT\r\n');
+    hangUp(this.#socket.unref(), 'QUIT\r\n');
   }
 
   #exchange(text: string): Promise<Reply> {
@@ -125,9 +129,10 @@ export class NextHop {
     });
   }
 
-  /** Waits until the kernel has the bytes, and for a turn of the event loop, which other mail needs. */
-  #flush(text: string): Promise<void> {
-    return new Promise((resolve) => this.#socket.write(text, 'latin1', () => setImmediate(resolve)));
+  /** Waits until the kernel has the bytes and, in big mail, until other mail has had its turn. */
+  async #flush(text: string, sent: number): Promise<void> {
+    await new Promise((resolve) => this.#socket.write(text, 'latin1', resolve));
+    if (isBulk(sent)) await new Promise<void>((resolve) => waitTurn(text.length, resolve));
   }
 
   #read(length: number): boolean {

@@ -2,6 +2,7 @@
 // own, and starts whether or not the next hop is up. Wrong settings are a `UserError`.
 import { createServer, type Socket } from 'node:net';
 import { reasonOf, UserError } from '../errors.ts';
+import { hangUp } from '../net/hang-up.ts';
 import { LOCAL, plainAddress, subscriberOf } from '../net/ip.ts';
 import { listen } from '../net/listen.ts';
 import type { ListenerContext, Service } from '../service/service.ts';
@@ -64,7 +65,8 @@ export async function startProxy({ config, filter, log }: ListenerContext): Prom
     const objection = objectionTo(client, subscriber);
     if (objection) {
       log.warn({ client: client.address, reason: objection.reason }, 'client turned away');
-      socket.on('error', () => {}).end(`421 ${objection.text}\r\n`, () => socket.destroy());
+      socket.on('error', () => {});
+      hangUp(socket, `421 ${objection.text}\r\n`);
       return;
     }
     const onEnd = (): void => {

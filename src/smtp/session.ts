@@ -7,8 +7,7 @@ import {
   type Forwarded,
   forwardedAddress,
   forwardedValue,
-  keywordOf,
-  LASTING_PARAMETERS,
+  lastingParameters,
   parsePath,
   parseXforward,
   XFORWARD_ATTRIBUTES,
@@ -35,6 +34,7 @@ export class Session {
   readonly #site: Site;
   readonly #filter: Filter;
   readonly #relay: Relay;
+  /** The client's name for itself, once the next hop has accepted it. */
   #helo: string | undefined;
   #isEncrypted = false;
   #forwarded: Forwarded = new Map();
@@ -46,11 +46,6 @@ export class Session {
     this.#site = site;
     this.#filter = filter;
     this.#relay = new Relay(client, site);
-  }
-
-  /** The client's name for itself, once the next hop has accepted it. */
-  get helo(): string | undefined {
-    return this.#helo;
   }
 
   get isInTransaction(): boolean {
@@ -87,6 +82,7 @@ export class Session {
   }
 
   async mail(line: string): Promise<Reply> {
+    if (!this.#helo) return this.#refuse(503, '5.5.1 Need HELO or EHLO command');
     if (this.#envelope) return this.#refuse(503, '5.5.1 Nested MAIL command');
     const path = parsePath(line);
     if (!path) return this.#refuse(501, '5.5.4 Syntax: MAIL FROM:<address>');
@@ -98,7 +94,7 @@ export class Session {
     this.#envelope = {
       from: path.address,
       to: [],
-      parameters: path.parameters.filter((parameter) => LASTING_PARAMETERS.has(keywordOf(parameter))),
+      parameters: lastingParameters(path.parameters),
       client: isForwarded ? forwardedAddress(this.#forwarded) : this.#client.address,
       helo: isForwarded ? forwardedValue(this.#forwarded, 'HELO') : this.#helo,
     };
@@ -132,7 +128,7 @@ export class Session {
     this.#message?.write(content);
   }
 
-  async finalDot(): Promise<Reply> {
+  finalDot(): Reply | Promise<Reply> {
     const message = this.#message;
     this.reset();
     return message ? message.finish(this.#relay) : this.#refuse(503, '5.5.1 Need DATA command');
