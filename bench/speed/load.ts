@@ -1,7 +1,17 @@
 // Clients on loopback that open a connection for each message. They share the machine with the server,
 // so all that they send is made ready beforehand.
 import { connect } from 'node:net';
-import { connectMilter, messageFrames } from '../../test/support/milter-client.ts';
+import { hangUp } from '../../src/net/hang-up.ts';
+import {
+  batchesOf,
+  CLIENT_FRAMES,
+  connectMilter,
+  endFrames,
+  frame,
+  LAST_REPLIES,
+  messageFrames,
+  POSTFIX_OFFER,
+} from '../../test/support/milter-client.ts';
 import { quantile } from './measure.ts';
 
 export const CLIENTS = 16;
@@ -17,46 +27,76 @@ export interface Load {
   p99: number;
 }
 
+/** What the bytes of a reply say, or undefined while more must come. */
+type Hearing = (reply: Buffer) => 'accept' | 'refuse' | undefined;
+
 const COMMANDS = ['EHLO far.test', 'MAIL FROM:<sender@far.test>', 'RCPT TO:<alice@example.test>', 'DATA'];
+const NOTHING = Buffer.alloc(0);
+const buffer = Buffer.alloc(4096);
+
+/** Says each step once the one before is accepted. Like Postfix, it hangs up after `quit` without waiting. */
+function converse(port: number, steps: Buffer[], quit: Buffer, hear: Hearing): Promise<void> {
+  return new Promise((resolve, reject) => {
+    let next = 0;
+    let reply = NOTHING;
+    function callback(length: number): boolean {
+      reply = Buffer.concat([reply, buffer.subarray(0, length)]);
+      const answer = hear(reply);
+      if (!answer) return true;
+      if (answer !== 'accept') socket.destroy(new Error(`the server said ${JSON.stringify(`${reply}`)}`));
+      else if (++next < steps.length) socket.write(steps[next]);
+      else {
+        hangUp(socket, quit);
+        resolve();
+      }
+      reply = NOTHING;
+      return true;
+    }
+    const socket = connect({ host: '127.0.0.1', port, noDelay: true, onread: { buffer, callback } });
+    socket.on('error', reject).on('end', () => reject(new Error('the server hung up')));
+    if (steps[0].length > 0) socket.write(steps[0]);
+  });
+}
+
+function hearSmtp(reply: Buffer): ReturnType<Hearing> {
+  const text = reply.toString('latin1');
+  if (!/(?:^|\n)\d{3} .*\r\n$/.test(text)) return undefined;
+  return text < '4' ? 'accept' : 'refuse';
+}
+
+/** Changes to the header come first, and are passed over. */
+function hearMilter(reply: Buffer): ReturnType<Hearing> {
+  for (let at = 0; at + 4 < reply.length; ) {
+    const command = String.fromCharCode(reply[at + 4]);
+    at += 4 + reply.readUInt32BE(at);
+    if (at <= reply.length && (command === 'O' || command in LAST_REPLIES)) {
+      return 'Oac'.includes(command) ? 'accept' : 'refuse';
+    }
+  }
+  return undefined;
+}
 
 export function smtpSender(port: number, messages: Buffer[]): Sender {
-  const commands = COMMANDS.map((command) => Buffer.from(`${command}\r\n`));
-  const stuffed = messages.map((bytes) =>
+  // The server speaks first.
+  const commands = [NOTHING, ...COMMANDS.map((command) => Buffer.from(`${command}\r\n`))];
+  const conversations = messages.map((bytes) => [
+    ...commands,
     Buffer.from(`${bytes.toString('latin1').replaceAll('\n.', '\n..')}.\r\n`, 'latin1'),
-  );
-  const buffer = Buffer.alloc(4096);
-  return (n) =>
-    new Promise((resolve, reject) => {
-      const steps = [...commands, stuffed[n % stuffed.length], 'QUIT\r\n'];
-      let reply = '';
-      function callback(length: number): boolean {
-        reply += buffer.toString('latin1', 0, length);
-        if (!/(?:^|\n)\d{3} .*\r\n$/.test(reply)) return true;
-        const step = steps.shift();
-        if (reply >= '4') socket.destroy(new Error(reply));
-        else if (step) socket.write(step);
-        else socket.destroy();
-        if (reply < '4' && steps.length === 0) resolve();
-        reply = '';
-        return true;
-      }
-      const socket = connect({ host: '127.0.0.1', port, noDelay: true, onread: { buffer, callback } });
-      socket.on('error', reject).on('end', () => reject(new Error('the server hung up')));
-    });
+  ]);
+  const quit = Buffer.from('QUIT\r\n');
+  return (n) => converse(port, conversations[n % messages.length], quit, hearSmtp);
 }
 
 export async function milterSender(port: number, messages: Buffer[]): Promise<Sender> {
-  const address = `127.0.0.1:${port}`;
-  const first = await connectMilter(address);
+  const first = await connectMilter(`127.0.0.1:${port}`);
   await first.quit();
-  const frames = messages.map((message) => messageFrames(message, first.options));
-  return async (n) => {
-    const client = await connectMilter(address);
-    await client.steps(frames[n % frames.length]);
-    const { action, reply } = await client.end();
-    await client.quit();
-    if (action !== 'accept') throw new Error(`the milter refused a message: ${reply}`);
-  };
+  const { options } = first;
+  const [offer, quit] = [frame('O', ...POSTFIX_OFFER), frame('Q')];
+  const conversations = messages.map((message) => [
+    offer,
+    ...batchesOf([...CLIENT_FRAMES, ...messageFrames(message, options), ...endFrames()], options),
+  ]);
+  return (n) => converse(port, conversations[n % messages.length], quit, hearMilter);
 }
 
 /** Sends `count` messages, `clients` at a time. `pace` may hold each back. */

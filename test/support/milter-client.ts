@@ -18,7 +18,7 @@ const STEPS = {
   N: [0x40, 0x40000],
   B: [0x10, 0x80000],
 };
-const LAST_REPLIES = { a: 'accept', c: 'accept', d: 'discard', r: 'refuse', t: 'refuse', y: 'refuse' };
+export const LAST_REPLIES = { a: 'accept', c: 'accept', d: 'discard', r: 'refuse', t: 'refuse', y: 'refuse' };
 
 /** Numbers become 32-bit words, strings become NUL-ended Latin-1, and Buffers stay as they are. */
 export function frame(command, ...fields) {
@@ -71,6 +71,25 @@ export function messageFrames(message, options, envelope = {}) {
   return frames;
 }
 
+/** The frames that announce a client, and those that end a message. */
+export const CLIENT_FRAMES = [
+  frame('C', 'far.test', Buffer.from('4\x30\x39'), '192.0.2.7'),
+  frame('H', 'far.test'),
+];
+export const endFrames = (queueId = 'QUEUEID') => [macros('E', 'i', queueId), frame('E')];
+
+/** The frames that the milter wants, joined into batches. It owes a reply to each batch but the last. */
+export function batchesOf(frames, options) {
+  const batches = [[]];
+  for (const bytes of frames) {
+    const step = STEPS[String.fromCharCode(bytes[4])];
+    if (step && options & step[0]) continue;
+    batches.at(-1).push(bytes);
+    if (step && !(options & step[1])) batches.push([]);
+  }
+  return batches.map((batch) => Buffer.concat(batch));
+}
+
 /** Connects to `host:port` or a socket path, negotiates, and announces a client. */
 export async function connectMilter(address, { offer = POSTFIX_OFFER, localAddress } = {}) {
   const [host, port] = address.split(':');
@@ -110,17 +129,15 @@ export async function connectMilter(address, { offer = POSTFIX_OFFER, localAddre
     closed,
     /** Sends the frames that the milter wants, and waits for the replies that it owes. */
     async steps(frames) {
-      for (const bytes of frames) {
-        const step = STEPS[String.fromCharCode(bytes[4])];
-        if (step && options & step[0]) continue;
-        unsent.push(bytes);
-        if (step && !(options & step[1])) await read();
+      for (const [index, batch] of batchesOf(frames, options).entries()) {
+        if (index > 0) await read();
+        unsent.push(batch);
       }
     },
     flush,
     /** Ends a message: `action` is accept, discard or refuse, and `changes` are the header changes in order. */
-    async end(queueId = 'QUEUEID') {
-      unsent.push(macros('E', 'i', queueId), frame('E'));
+    async end(queueId) {
+      unsent.push(...endFrames(queueId));
       const changes = [];
       for (;;) {
         const { command, data } = await read();
@@ -150,6 +167,6 @@ export async function connectMilter(address, { offer = POSTFIX_OFFER, localAddre
       await chunks.next().catch(() => {});
     },
   };
-  await client.steps([frame('C', 'far.test', Buffer.from('4\x30\x39'), '192.0.2.7'), frame('H', 'far.test')]);
+  await client.steps(CLIENT_FRAMES);
   return client;
 }
