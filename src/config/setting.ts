@@ -1,4 +1,5 @@
 // The pieces that the schema is made of. A message here finishes the sentence "KEY must be …".
+import { isIP } from 'node:net';
 import * as v from 'valibot';
 import { type Address, parseAddress } from '../net/address.ts';
 
@@ -35,6 +36,14 @@ export function section<E extends v.ObjectEntries>(
 
 export const text = v.pipe(v.string('text in quotes'), v.nonEmpty('text that is not empty'));
 
+export function textThat(test: (value: string) => boolean, message: string): v.GenericSchema<string> {
+  return v.pipe(v.string(message), v.check(test, message));
+}
+
+export function matching(pattern: RegExp, message: string): v.GenericSchema<string> {
+  return textThat((value) => pattern.test(value), message);
+}
+
 export const flag = v.boolean('true or false');
 
 export function list<S extends v.GenericSchema>(item: S): v.ArraySchema<S, string> {
@@ -50,15 +59,27 @@ export function whole(least: number): v.GenericSchema<number> {
   return v.pipe(v.number(message), v.integer(message), v.minValue(least, message));
 }
 
+// Node's timers overflow at 24 days, and then fire at once.
+export const seconds = v.pipe(whole(1), v.maxValue(86_400, 'at most 86400, which is a day'));
+
 export function between(least: number, most: number): v.GenericSchema<number> {
   const message = `a number from ${least} to ${most}`;
   return v.pipe(v.number(message), v.minValue(least, message), v.maxValue(most, message));
 }
 
-const ADDRESS = '"host:port" or the path of a socket';
+function isNetwork(value: string): boolean {
+  // A default, for which every command would otherwise compile Node's long IPv6 pattern.
+  if (value === '::1') return true;
+  const [, host = '', prefix = '0'] = /^([^/%]+)(?:\/(\d+))?$/.exec(value) ?? [];
+  return isIP(host) !== 0 && Number(prefix) <= (isIP(host) === 4 ? 32 : 128);
+}
+
+export const network = textThat(
+  isNetwork,
+  'an address or a network, such as "192.0.2.0/24" or "2001:db8::/32"',
+);
 
 export const address: v.GenericSchema<string, Address> = v.pipe(
-  v.string(ADDRESS),
-  v.check((value) => parseAddress(value) !== undefined, ADDRESS),
+  textThat((value) => parseAddress(value) !== undefined, '"host:port" or the path of a socket'),
   v.transform((value) => parseAddress(value) as Address),
 );

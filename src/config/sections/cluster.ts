@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { section, setting, text, unset } from '../setting.ts';
+import { matching, section, setting, text, unset } from '../setting.ts';
 
-const NAME = 'a name of up to 32 letters, digits, - and _';
+const name = matching(/^[\w-]{1,32}$/, 'a name of up to 32 letters, digits, - and _');
 
 export const cluster = section(
   {
@@ -18,7 +18,7 @@ export const cluster = section(
     tls_key: unset(text, 'The key of `tls_cert`.'),
     host: unset(text, "This host's name in `status` and on the review page. By default the system's."),
     stream: setting(
-      v.pipe(v.string(NAME), v.regex(/^[\w-]{1,32}$/, NAME)),
+      name,
       'bogogate',
       'The JetStream stream, and the first word of its subjects. Hosts that name the same one share a filter.',
     ),

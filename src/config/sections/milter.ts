@@ -1,8 +1,18 @@
-import * as v from 'valibot';
-import { address, flag, list, section, setting, text, unset, whole } from '../setting.ts';
-import { network, seconds } from './smtp.ts';
+import {
+  address,
+  flag,
+  list,
+  matching,
+  network,
+  seconds,
+  section,
+  setting,
+  text,
+  unset,
+  whole,
+} from '../setting.ts';
 
-const MODE = 'an octal mode in quotes, such as "0660"';
+const mode = matching(/^0?[0-7]{3}$/, 'an octal mode in quotes, such as "0660"');
 
 export const milter = section(
   {
@@ -11,11 +21,7 @@ export const milter = section(
       text,
       'Who owns a Unix socket: `user`, `user:group` or `:group`. The daemon must be a member of the group.',
     ),
-    socket_mode: setting(
-      v.pipe(v.string(MODE), v.regex(/^0?[0-7]{3}$/, MODE)),
-      '0660',
-      'The mode of a Unix socket. Postfix needs to write to it.',
-    ),
+    socket_mode: setting(mode, '0660', 'The mode of a Unix socket. Postfix needs to write to it.'),
     peers: setting(list(network), ['127.0.0.0/8', '::1'], 'The hosts that may connect over TCP.'),
     filter_authenticated: setting(flag, false, 'Score and queue mail from users who logged in, too.'),
     max_connections: setting(whole(1), 2000, 'How many connections may be open at once.'),

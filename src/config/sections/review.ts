@@ -1,17 +1,16 @@
 import * as v from 'valibot';
-import { address, list, section, setting, text, unset } from '../setting.ts';
+import { address, list, matching, section, setting, text, textThat, unset } from '../setting.ts';
 
 const URL_FORM = 'an address such as "https://mail.example.org/bogogate/"';
 const MAILBOX = 'a mail address such as "postmaster@example.org"';
-const TIME = 'a time of day in quotes, such as "07:30"';
 
 const url = v.pipe(
-  v.string(URL_FORM),
-  v.check((value) => /^https?:\/\/[^\s?#@]+$/i.test(value) && URL.canParse(value), URL_FORM),
+  textThat((value) => /^https?:\/\/[^\s?#@]+$/i.test(value) && URL.canParse(value), URL_FORM),
   // The page finds its files and its API beside itself, so its address is that of a folder.
   v.transform((value) => new URL(value.endsWith('/') ? value : `${value}/`).href),
 );
 const mailbox = v.pipe(text, v.regex(/^[^\s<>,@]+(@[^\s<>,@]+)?$/, MAILBOX));
+const timeOfDay = matching(/^([01]?\d|2[0-3]):[0-5]\d$/, 'a time of day in quotes, such as "07:30"');
 
 export const web = section(
   {
@@ -31,11 +30,7 @@ export const digest = section(
   {
     to: setting(list(mailbox), [], 'Who gets the digest. With nobody, none is sent.'),
     from: unset(mailbox, "Its sender. By default `bogogate` at this machine's name."),
-    at: setting(
-      v.pipe(v.string(TIME), v.regex(/^([01]?\d|2[0-3]):[0-5]\d$/, TIME)),
-      '08:00',
-      'The local time of day at which it is sent, if anything is waiting.',
-    ),
+    at: setting(timeOfDay, '08:00', 'The local time of day at which it is sent, if anything is waiting.'),
     via: unset(
       address,
       'A Postfix listener without the filter, through which it is sent. By default `quarantine.release`.',

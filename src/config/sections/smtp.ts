@@ -1,31 +1,27 @@
 import { isIP } from 'node:net';
-import * as v from 'valibot';
-import { address, flag, list, oneOf, section, setting, text, unset, whole } from '../setting.ts';
-
-function isNetwork(value: string): boolean {
-  // A default, for which every command would otherwise compile Node's long IPv6 pattern.
-  if (value === '::1') return true;
-  const [, host = '', prefix = '0'] = /^([^/%]+)(?:\/(\d+))?$/.exec(value) ?? [];
-  return isIP(host) !== 0 && Number(prefix) <= (isIP(host) === 4 ? 32 : 128);
-}
+import {
+  address,
+  flag,
+  list,
+  matching,
+  network,
+  oneOf,
+  seconds,
+  section,
+  setting,
+  text,
+  textThat,
+  unset,
+  whole,
+} from '../setting.ts';
 
 function isNameServer(value: string): boolean {
   const [, v6, v4, port = '53'] = /^(?:\[(.+)\]|([\d.]+)):(\d+)$/.exec(value) ?? [];
   return isIP(v6 ?? v4 ?? value) !== 0 && Number(port) >= 1 && Number(port) <= 65535;
 }
 
-function textThat(test: (value: string) => boolean, message: string): v.GenericSchema<string> {
-  return v.pipe(v.string(message), v.check(test, message));
-}
-
-export const network = textThat(
-  isNetwork,
-  'an address or a network, such as "192.0.2.0/24" or "2001:db8::/32"',
-);
 const nameServer = textThat(isNameServer, 'an IP address, with or without a port, such as "127.0.0.1:53"');
-const hostName = textThat((value) => /^[\w.-]{1,253}$/.test(value), 'a host name, such as "mx.example.com"');
-// Node's timers overflow at 24 days, and then fire at once.
-export const seconds = v.pipe(whole(1), v.maxValue(86_400, 'at most 86400, which is a day'));
+const hostName = matching(/^[\w.-]{1,253}$/, 'a host name, such as "mx.example.com"');
 
 export const smtp = section(
   {

@@ -1,5 +1,4 @@
 // An `[[imap]]` table with its defaults worked out.
-
 import { pathInConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import type { ImapSettings } from '../../config/sections/folders.ts';
