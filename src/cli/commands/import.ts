@@ -45,7 +45,7 @@ async function add(file: string, name: string, config: Config): Promise<void> {
     print(`Left out ${counted(unusable, 'token')} with white space, a control character or over 200 bytes.`);
   if (undecodable > 0) {
     remark(
-      `left out ${counted(undecodable, 'token')} not in UTF-8; if the dump was saved in another charset, convert it, as with \`iconv -f windows-1252 -t utf-8\`, and import it again`,
+      `left out ${counted(undecodable, 'token')} not in UTF-8; if the whole dump is in another charset, convert it, as with \`iconv -f windows-1252 -t utf-8\`, and import it again`,
     );
   }
   const others = earlier.filter((other) => other !== name);
