@@ -1,7 +1,7 @@
 // `npm run bench`: each figure as a ratio, in one run, beside the real peer. docs/speed.md has the method.
 import { Argument, Command } from 'commander';
 import { indexedCorpus, spamAssassinCorpus } from '../scripts/corpus.ts';
-import { countArgument } from '../src/cli/arguments.ts';
+import { countFrom } from '../src/cli/arguments.ts';
 import { benchClassify, benchOneMessage, benchTrain } from './speed/commands.ts';
 import type { Corpus } from './speed/corpora.ts';
 import { benchDaemons } from './speed/daemons.ts';
@@ -31,7 +31,7 @@ const program = new Command('npm run bench --')
   )
   .option('--corpus <folder...>', 'more mail: a folder whose file `index` has lines of label and path')
   .option('--rspamd <file>', "rspamd's configuration; without it, rspamd is left out")
-  .option('--size <count>', 'the messages in the large inputs of `others`', countArgument, 20_000)
+  .option('--size <count>', 'the messages in the large inputs of `others`', countFrom(1000, 100_000), 20_000)
   .parse();
 const options = program.opts<Options>();
 const corpora: Corpus[] = [

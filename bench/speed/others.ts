@@ -68,11 +68,15 @@ async function withApplied(data: string): Promise<string> {
 async function storeTrials({ data, training }: Site, unseen: string): Promise<Trials> {
   const changing = (...args: string[]): Trials[string] => [() => onCopy(data, (copy) => ours(copy, ...args))];
   const [backup, applied] = [scratch(), await withApplied(data)];
+  ours(data, 'backup', backup);
+  const learn = (copy: string): Run =>
+    redirected('<', unseen, [...BOGOGATE, 'bogofilter', '-uep', '-d', copy]);
   return {
     status: [() => ours(data, 'status')],
     explain: [() => ours(data, 'explain', unseen)],
     'train, one message': changing('train', '--spam', unseen),
     'bogofilter -s, one message': changing('bogofilter', '-s', '-B', unseen),
+    'bogofilter -u -p, one message': [() => onCopy(data, learn)],
     'forget, one message': changing('forget', pathsIn(training.ham)[0]),
     backup: [() => ours(data, 'backup', backup)],
     restore: changing('restore', backup),

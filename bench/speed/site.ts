@@ -13,6 +13,9 @@ import { trainOurs } from './commands.ts';
 import { asSent, copyOf, deal, type Folders, layOut } from './corpora.ts';
 import { type Run, scratch, timed } from './measure.ts';
 
+/** Side by side, they share their waits for the disk. */
+const HELD_AT_ONCE = 100;
+
 export interface Site {
   data: string;
   /** The mail that trained it. */
@@ -22,8 +25,8 @@ export interface Site {
   held: string[];
 }
 
-/** Trains `examples` messages, and queues and holds `waiting` others. */
-export async function siteOf(files: CorpusFile[], examples: number, waiting: number): Promise<Site> {
+/** Trains `examples` messages, and queues and holds `others`. */
+export async function siteOf(files: CorpusFile[], examples: number, others: number): Promise<Site> {
   const { train, test } = deal(files);
   const [data, training] = [scratch(), layOut(train, examples)];
   trainOurs(data, training);
@@ -32,7 +35,7 @@ export async function siteOf(files: CorpusFile[], examples: number, waiting: num
   const quarantine = new Quarantine(config);
   const held: string[] = [];
   const store = openStore(data);
-  const messages = Array.from({ length: waiting }, (_, n) => {
+  const messages = Array.from({ length: others }, (_, n) => {
     const at = n % test.length;
     const bytes = copyOf(asSent(test[at]), 1 + Math.floor(n / test.length), at);
     return { bytes, arrival: arrivalOf(readMessage(bytes), Date.now() - n) };
@@ -40,9 +43,13 @@ export async function siteOf(files: CorpusFile[], examples: number, waiting: num
   const arrivals = messages.map(({ arrival }) => arrival);
   enqueue(store, arrivals, config.queue, Date.now());
   await store.close();
-  for (const { bytes, arrival } of messages) {
-    const record = { ...arrival.waiting, fingerprint: arrival.fingerprint, band: 'Spam' } as const;
-    held.push(await quarantine.hold([bytes], record));
+  while (messages.length > 0) {
+    const holding = messages
+      .splice(0, HELD_AT_ONCE)
+      .map(({ bytes, arrival: { waiting, fingerprint } }) =>
+        quarantine.hold([bytes], { ...waiting, fingerprint, band: 'Spam' }),
+      );
+    held.push(...(await Promise.all(holding)));
   }
   return { data, training, queued: idOf(arrivals[0].fingerprint), held };
 }
