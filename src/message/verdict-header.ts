@@ -159,7 +159,7 @@ function* withFieldOnTop(slices: Iterable<Buffer>, value: string): Generator<Buf
  * The message without the X-Bogosity fields that it came with and, unless the value is undefined, with
  * ours on top (after any `From ` line). It yields slices of the chunks, which must not be overwritten.
  */
-export function* withVerdict(chunks: Iterable<Buffer>, value: string | undefined): Generator<Buffer> {
+export function withVerdict(chunks: Iterable<Buffer>, value: string | undefined): Generator<Buffer> {
   const cleaned = withoutVerdicts(chunks);
-  yield* value === undefined ? cleaned : withFieldOnTop(cleaned, value);
+  return value === undefined ? cleaned : withFieldOnTop(cleaned, value);
 }

@@ -1,7 +1,7 @@
 // Every override of smtp-server, which is pinned because these reach into it. The library splits
-// commands, paces pipelining, does STARTTLS, times idle clients out, and answers NOOP, HELP, VRFY and
-// QUIT. Its own handling of the envelope and the message would refuse or change good mail, so those
-// commands go to our `Session` as they came. Whatever fails there, the client gets 421.
+// commands, paces pipelining, does STARTTLS, times idle clients out, and answers NOOP, HELP and VRFY.
+// Its own handling of the envelope and the message would refuse or change good mail, so those commands go
+// to our `Session` as they came. Whatever fails there, the client gets 421.
 import type { Socket } from 'node:net';
 import type { Logger } from 'pino';
 import { SMTPServer } from 'smtp-server';

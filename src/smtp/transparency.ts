@@ -9,14 +9,29 @@ const END = '\r\n.\r\n';
 /** The start of a line end, or of the final dot, that the next bytes may complete. */
 const UNDECIDED = /(?:\r?\n(?:\.\r?)?|\r)$/;
 
-/**
- * A CRLF with the dot that was stuffed after it, or a bare LF. Some clients stuff after a bare LF and
- * some do not, so there only a doubled dot counts as stuffed.
- */
-const LINE_END_TO_MEND = /\r\n\.(?=[^\n])|(?<!\r)\n(?:\.(?=\.))?/g;
+/** The text with CRLF for each bare LF, and with what `forDot` gives for each dot that follows an LF. */
+function mendLines(text: string, forDot: (text: string, at: number) => string): string {
+  let mended = '';
+  let from = 0;
+  for (let lf = text.indexOf('\n'); lf !== -1; lf = text.indexOf('\n', lf + 1)) {
+    if (text[lf - 1] !== '\r') {
+      mended += `${text.slice(from, lf)}\r`;
+      from = lf;
+    }
+    if (text[lf + 1] === '.') {
+      mended += text.slice(from, lf + 1) + forDot(text, lf + 1);
+      from = lf + 2;
+    }
+  }
+  return mended + text.slice(from);
+}
 
-/** Not the first character, which was written already. With the LF first, V8 scans much faster. */
-const BARE_LF = /\n(?<=[^\r]\n)/g;
+/** Some clients stuff after a bare LF and some do not, so there only a doubled dot counts as stuffed. */
+function unstuffed(text: string, dot: number): string {
+  const next = text[dot + 1] ?? '\n';
+  const isStuffed = text[dot - 2] === '\r' ? next !== '\n' : next === '.';
+  return isStuffed ? '' : '.';
+}
 
 export class DotReader {
   // The line end of DATA itself stands before the first line, and is cut from the first output.
@@ -37,7 +52,7 @@ export class DotReader {
   }
 
   #unstuff(text: string): Buffer {
-    const lines = text.replace(LINE_END_TO_MEND, '\r\n');
+    const lines = mendLines(text, unstuffed);
     const start = this.#atStart ? 2 : 0;
     if (lines !== '') this.#atStart = false;
     return Buffer.from(lines.slice(start), 'latin1');
@@ -45,18 +60,19 @@ export class DotReader {
 }
 
 export class DotWriter {
-  #last = '\n';
+  /** The line end or the character that was written last. */
+  #last = '\r\n';
 
   /** Gives the next bytes for the wire, as Latin-1. */
   write(chunk: Buffer): string {
     const text = this.#last + chunk.toString('latin1');
-    this.#last = text.slice(-1);
     // Held mail may have bare LFs. Left alone, a next hop could read one message as two.
-    const lines = text.replace(BARE_LF, '\r\n');
-    return lines.replaceAll('\n.', '\n..').slice(1);
+    const lines = mendLines(text, () => '..').slice(this.#last.length);
+    this.#last = text.endsWith('\n') ? '\r\n' : text.slice(-1);
+    return lines;
   }
 
   end(): string {
-    return this.#last === '\n' ? '.\r\n' : END;
+    return this.#last === '\r\n' ? '.\r\n' : END;
   }
 }

@@ -58,6 +58,13 @@ describe('a message', () => {
     expect(messages[0].text).toBe(text);
   });
 
+  test('keeps a field of any length, however often it is folded', async () => {
+    const { address, messages } = await recordingMilter();
+    const text = `A: one\r\nB:${'\r\n '.repeat(30_000)}\r\nC: three\r\n\r\n`;
+    await (await connectMilter(address, { offer: VERSION_2 })).send(text);
+    expect(messages[0].text).toBe(text.replace('B:', 'B: '));
+  });
+
   test('loses its forged verdicts, from the last up, before ours goes in', async () => {
     const { address } = await recordingMilter();
     const { changes } = await (await connectMilter(address)).send(FORGED);
