@@ -36,6 +36,7 @@ export class Judge {
   private readonly options: JudgeOptions;
   private readonly methods = new Map<string, Method>();
   private loaded: Loaded | undefined;
+  private isOutdated = false;
 
   constructor(store: Store, options: JudgeOptions = {}) {
     this.store = store;
@@ -50,6 +51,7 @@ export class Judge {
     const method = this.methods.get(settings.scorer) ?? (await loadMethod(settings.scorer));
     this.methods.set(settings.scorer, method);
 
+    this.isOutdated = needsRebuild(store);
     const { serial, upheaval } = store.state;
     const stamp = modelStamp(store, settings.scorer);
     // A scorer that takes no overlay reads the live counts, whose totals it is given when it loads.
@@ -103,7 +105,7 @@ export class Judge {
 
   /** Why every verdict is Unsure for now, if so. */
   get missing(): string | undefined {
-    if (needsRebuild(this.store)) return 'an older tokenizer made the wordlist: run "bogogate rebuild"';
+    if (this.isOutdated) return 'an older tokenizer made the wordlist: run "bogogate rebuild"';
     return this.scorer.missing;
   }
 

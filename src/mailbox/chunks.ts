@@ -25,49 +25,70 @@ const UNREADABLE: [magic: string, reason: string][] = [
   ['\xfe\xff', 'saved as UTF-16; save the original message as .eml'],
 ];
 
+/** No chunk is ever overwritten. A small plain file comes whole, as a stream would cost more than reading it. */
+export type Chunks = [whole: Buffer] | AsyncIterable<Buffer>;
+
+type Source = Iterator<Buffer> | AsyncIterator<Buffer>;
+
 let slab = Buffer.allocUnsafeSlow(0);
 
-/** Synchronous, as a trip through the thread pool costs more than reading a message. Small files share a slab. */
+/** Synchronous, as a trip through the thread pool costs more than a message. Only the last chunk is short. */
+function readChunk(file: number): Buffer {
+  // Small files share a slab.
+  if (slab.length < READ_SIZE) slab = Buffer.allocUnsafeSlow(4 * READ_SIZE);
+  let length = 0;
+  for (let read = -1; read !== 0 && length < READ_SIZE; length += read)
+    read = readSync(file, slab, length, READ_SIZE - length, null);
+  const chunk = slab.subarray(0, length);
+  slab = slab.subarray(length);
+  return chunk;
+}
+
 function* fileChunks(path: string): Generator<Buffer> {
   const file = openSync(path, 'r');
   try {
-    for (;;) {
-      if (slab.length < READ_SIZE) slab = Buffer.allocUnsafeSlow(4 * READ_SIZE);
-      const length = readSync(file, slab, 0, READ_SIZE, null);
-      if (length === 0) return;
-      const chunk = slab.subarray(0, length);
-      slab = slab.subarray(length);
+    for (let chunk = readChunk(file); chunk.length > 0; chunk = readChunk(file)) {
       yield chunk;
+      if (chunk.length < READ_SIZE) return;
     }
   } finally {
     closeSync(file);
   }
 }
 
-type Source = Iterator<Buffer> | AsyncIterator<Buffer>;
+function compressionOf(head: Buffer): Compression | undefined {
+  const magic = head.toString('latin1', 0, MAGIC_BYTES);
+  const unreadable = UNREADABLE.find((form) => magic.startsWith(form[0]));
+  if (unreadable) throw new UserError(unreadable[1]);
+  return COMPRESSED.find((form) => magic.startsWith(form[0]))?.[1];
+}
 
 async function* rejoined(head: Buffer, source: Source): AsyncGenerator<Buffer> {
   yield head;
   for (let next = await source.next(); !next.done; next = await source.next()) yield next.value;
 }
 
-/** No chunk is ever overwritten. */
-export async function* chunksOf(path: string): AsyncGenerator<Buffer> {
-  const source: Source = path === STANDARD_INPUT ? process.stdin[Symbol.asyncIterator]() : fileChunks(path);
+/** `start` is what was taken from the source already. */
+async function* streamed(start: Buffer, source: Source): AsyncGenerator<Buffer> {
   try {
-    let head: Buffer = Buffer.alloc(0);
+    let head = start;
     while (head.length < MAGIC_BYTES) {
       const next = await source.next();
       if (next.done) break;
-      head = head.length === 0 ? next.value : Buffer.concat([head, next.value]);
+      head = Buffer.concat([head, next.value]);
     }
-    const magic = head.toString('latin1', 0, MAGIC_BYTES);
-    const unreadable = UNREADABLE.find(([own]) => magic.startsWith(own));
-    if (unreadable) throw new UserError(unreadable[1]);
-    const compression = COMPRESSED.find(([own]) => magic.startsWith(own))?.[1];
+    const compression = compressionOf(head);
     const chunks = rejoined(head, source);
     yield* compression ? (await import('./compression.ts')).unpacked(chunks, compression) : chunks;
   } finally {
     await source.return?.();
   }
+}
+
+export function chunksOf(path: string): Chunks {
+  if (path === STANDARD_INPUT) return streamed(Buffer.alloc(0), process.stdin[Symbol.asyncIterator]());
+  const source = fileChunks(path);
+  const head: Buffer = source.next().value ?? Buffer.alloc(0);
+  const isWhole = head.length < READ_SIZE && source.next().done;
+  return isWhole && !compressionOf(head) ? [head] : streamed(head, source);
 }

@@ -59,7 +59,8 @@ export class MboxSplitter {
     return this.length < this.needed ? [] : this.cut(false);
   }
 
-  end(): Piece[] {
+  end(last?: Buffer): Piece[] {
+    if (last) this.chunks.push(last);
     return this.cut(true);
   }
 

@@ -38,7 +38,12 @@ export interface Reading {
   example: Example;
 }
 
+/** `name` is given in lower case. */
+export function isNamed(field: Field, name: string): boolean {
+  return field[0].length === name.length && field[0].toLowerCase() === name;
+}
+
 /** The value of the first field of that name, which is given in lower case, or ''. */
 export function fieldValue(example: Example, name: string): string {
-  return example.fields.find(([own]) => own.length === name.length && own.toLowerCase() === name)?.[1] ?? '';
+  return example.fields.find((field) => isNamed(field, name))?.[1] ?? '';
 }

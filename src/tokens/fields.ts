@@ -1,12 +1,15 @@
 // Picks the header fields that the sender's side wrote. Every copy of a message must give the same ones,
 // whether it was taken live, from quarantine or from a folder, or the model would learn where a copy came from.
-import type { Field } from '../message/example.ts';
+import { type Field, isNamed } from '../message/example.ts';
 
 export interface SentField {
   /** The name in lower case, and as it was written. */
   name: string;
   written: string;
   value: string;
+  /** Where `written:value` lies, once it is on a token set's sheet. */
+  start: number;
+  end: number;
 }
 
 function anyOf(...patterns: RegExp[]): RegExp {
@@ -28,6 +31,7 @@ const IGNORED = anyOf(
 
 // A hop that a Postfix site may have added: Postfix's own under any `mail_name`, LMTP, or loopback.
 const SITE_HOP = /\bby \S+ \([\w-]+(, from userid \d+)?\)|\bwith (LMTP|local)|\[(127\.0\.0\.1|(IPv6:)?::1)\]/;
+const HOP_ID = /\bid\s+\S+/;
 const VERDICT_IN_SUBJECT = /^\s*(\*{3,5} ?spam ?\*{3,5}|\[spam\??\]|\{spam\??\})\s*/i;
 
 const MOST_NAMES = 2000;
@@ -38,7 +42,7 @@ function nameOf(written: string): string {
   let name = names.get(written);
   if (name !== undefined) return name;
   name = written.toLowerCase();
-  if (name !== 'x-bogosity' && IGNORED.test(name)) name = '';
+  if (IGNORED.test(name)) name = '';
   if (names.size === MOST_NAMES) names.clear();
   // A copy, since a slice would keep its whole message alive.
   names.set(structuredClone(written), structuredClone(name));
@@ -46,16 +50,23 @@ function nameOf(written: string): string {
 }
 
 export function sentFields(fields: Field[]): SentField[] {
-  const all = fields.map(([written, value]) => ({ name: nameOf(written), written, value }));
+  const sent: SentField[] = [];
   // Stored mail has our verdict at our hop. Live mail has none: the filter removes any that came with it.
-  const ourHop = all.findIndex(({ name }) => name === 'x-bogosity');
+  const ourHop = fields.findIndex((field) => isNamed(field, 'x-bogosity'));
   // Which hops are the site's cannot be known in mail without that mark. So every copy loses all the
   // leading hops that could be, the sender's included, and what is left is the same in each.
   let isLeading = true;
-  return all.filter((field, index) => {
-    if (field.name === 'subject') field.value = field.value.replace(VERDICT_IN_SUBJECT, '');
-    if (field.name !== 'received') return field.name !== '' && field.name !== 'x-bogosity';
-    isLeading &&= index < ourHop || SITE_HOP.test(field.value);
-    return !isLeading;
-  });
+  for (let index = 0; index < fields.length; index++) {
+    const written = fields[index][0];
+    const name = nameOf(written);
+    let value = fields[index][1];
+    if (name === 'subject') value = value.replace(VERDICT_IN_SUBJECT, '');
+    else if (name === 'received') {
+      isLeading &&= index < ourHop || SITE_HOP.test(value);
+      if (isLeading) continue;
+      value = value.replace(HOP_ID, '');
+    }
+    if (name !== '') sent.push({ name, written, value, start: 0, end: 0 });
+  }
+  return sent;
 }

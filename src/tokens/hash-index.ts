@@ -1,5 +1,5 @@
 // Numbers token hashes 0, 1, 2 … in the order that they first come.
-import { withRoom } from './arrays.ts';
+import type { Hashes } from './hash.ts';
 
 // Senders choose the tokens, and must not be able to choose ones that crowd one run of slots.
 // Nothing outside this class depends on a slot, so results are the same on every run.
@@ -9,12 +9,16 @@ const FIRST_BITS = 12;
 
 export class HashIndex {
   length = 0;
-  /** The hashes, by number. */
-  low = new Int32Array(1024);
-  high = new Int32Array(1024);
-  /** A hash's number plus one, or 0 in a free slot. At most half are taken. */
-  private slots = new Int32Array(1 << FIRST_BITS);
-  private shift = 32 - FIRST_BITS;
+  /** The hashes, by number. There is always room for one more. */
+  low = new Int32Array(0);
+  high = new Int32Array(0);
+  /** A hash's number plus one, or 0 in a free slot. Fewer than half are taken. */
+  private slots = new Int32Array(0);
+  private shift = 0;
+
+  constructor() {
+    this.resize(FIRST_BITS);
+  }
 
   /** The hash's number, or -1. */
   find(low: number, high: number): number {
@@ -23,44 +27,55 @@ export class HashIndex {
 
   /** The hash's number. A new one gets what `length` was before the call. */
   add(low: number, high: number): number {
+    const { slots, length } = this;
     const slot = this.slotOf(low, high);
-    return this.slots[slot] === 0 ? this.insert(slot, low, high) : this.slots[slot] - 1;
+    // Arithmetic in place of a branch, which the processor could not foresee.
+    const isNew = (slots[slot] - 1) >>> 31;
+    slots[slot] |= (length + 1) & -isNew;
+    this.length = length + isNew;
+    const number = slots[slot] - 1;
+    if (this.length === this.low.length) this.resize(33 - this.shift);
+    return number;
+  }
+
+  /** Adds each, and puts its number in `numbers`. In a large index this is far quicker than one by one. */
+  addAll({ length, low, high }: Hashes, numbers: Int32Array): void {
+    // Loops without a branch let the processor fetch many places from memory at once.
+    for (let at = 0; at < length; at++) numbers[at] = this.slots[this.homeOf(low[at], high[at])];
+    for (let at = 0; at < length; at++) numbers[at] = this.low[numbers[at]] ^ this.high[numbers[at]];
+    for (let at = 0; at < length; at++) numbers[at] = this.add(low[at], high[at]);
   }
 
   clear(): void {
     this.length = 0;
-    this.shift = 32 - FIRST_BITS;
     if (this.slots.length === 1 << FIRST_BITS) this.slots.fill(0);
-    else this.slots = new Int32Array(1 << FIRST_BITS);
+    else this.resize(FIRST_BITS);
   }
 
+  private homeOf(low: number, high: number): number {
+    return Math.imul(Math.imul(low, SALT) ^ high, 0x9e3779b1) >>> this.shift;
+  }
+
+  /** The hash's slot, or the free one where it would be. */
   private slotOf(low: number, high: number): number {
-    const { slots } = this;
-    let slot = Math.imul(Math.imul(low, SALT) ^ high, 0x9e3779b1) >>> this.shift;
-    for (let held = slots[slot]; held !== 0; held = slots[slot]) {
-      if (this.low[held - 1] === low && this.high[held - 1] === high) break;
-      slot = (slot + 1) & (slots.length - 1);
+    const { slots, length, low: lows, high: highs } = this;
+    // The hash goes where a new one would. A free slot leads there, so that one test serves for both kinds.
+    lows[length] = low;
+    highs[length] = high;
+    for (let slot = this.homeOf(low, high); ; slot = (slot + 1) & (slots.length - 1)) {
+      const held = slots[slot] - 1;
+      const number = held + ((held >> 31) & (length + 1));
+      if (((lows[number] ^ low) | (highs[number] ^ high)) === 0) return slot;
     }
-    return slot;
   }
 
-  private insert(slot: number, low: number, high: number): number {
-    const number = this.length++;
-    if (number === this.low.length) {
-      this.low = withRoom(this.low, this.length);
-      this.high = withRoom(this.high, this.length);
-    }
-    this.low[number] = low;
-    this.high[number] = high;
-    this.slots[slot] = this.length;
-    if (this.length * 2 > this.slots.length) this.spread();
-    return number;
-  }
-
-  private spread(): void {
-    this.slots = new Int32Array(this.slots.length * 2);
-    this.shift--;
-    for (let number = 0; number < this.length; number++)
-      this.slots[this.slotOf(this.low[number], this.high[number])] = number + 1;
+  private resize(bits: number): void {
+    const { length, low, high } = this;
+    this.slots = new Int32Array(1 << bits);
+    this.shift = 32 - bits;
+    this.low = new Int32Array(1 << (bits - 1));
+    this.high = new Int32Array(1 << (bits - 1));
+    this.length = 0;
+    for (let number = 0; number < length; number++) this.add(low[number], high[number]);
   }
 }

@@ -6,6 +6,13 @@ export interface Hash {
   high: number;
 }
 
+/** Many hashes. The arrays may be longer than `length`. */
+export interface Hashes {
+  readonly length: number;
+  readonly low: Int32Array;
+  readonly high: Int32Array;
+}
+
 export function stepLow(low: number, unit: number): number {
   return Math.imul(low ^ unit, 0x01000193);
 }

@@ -12,10 +12,9 @@ export class Tally {
   }
 
   add(tokens: Tokens, spam: number, ham: number): void {
-    for (let at = 0; at < tokens.length; at++) {
-      const number = this.counts.add(tokens.low[at], tokens.high[at], spam, ham);
-      if (number === this.texts.length) this.texts.push(tokens.text(at));
-    }
+    const numbers = this.counts.addAll(tokens, spam, ham);
+    for (let at = 0; at < numbers.length; at++)
+      if (numbers[at] === this.texts.length) this.texts.push(tokens.text(at));
   }
 
   /** The tokens whose changes did not cancel out, in the order that they first came. */

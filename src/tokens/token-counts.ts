@@ -1,22 +1,40 @@
 // A spam count and a ham count for each token hash.
 import { withRoom } from './arrays.ts';
+import type { Hashes } from './hash.ts';
 import { HashIndex } from './hash-index.ts';
 
 export class TokenCounts {
   readonly index = new HashIndex();
   /** The counts, by the number that `index` gives. */
-  spam = new Int32Array(1024);
-  ham = new Int32Array(1024);
+  spam = new Int32Array(0);
+  ham = new Int32Array(0);
+  private numbers = new Int32Array(0);
 
-  /** Adds signed counts, and tells the token's number. */
-  add(low: number, high: number, spam: number, ham: number): number {
+  /** Adds signed counts to one token. */
+  add(low: number, high: number, spam: number, ham: number): void {
     const number = this.index.add(low, high);
-    if (number === this.spam.length) {
-      this.spam = withRoom(this.spam, number + 1);
-      this.ham = withRoom(this.ham, number + 1);
-    }
+    this.makeRoom();
     this.spam[number] += spam;
     this.ham[number] += ham;
-    return number;
   }
+
+  /** Adds signed counts to each, and tells their numbers, which hold until the next call. */
+  addAll(hashes: Hashes, spam: number, ham: number): Int32Array {
+    this.numbers = withRoom(this.numbers, hashes.length);
+    const numbers = this.numbers.subarray(0, hashes.length);
+    this.index.addAll(hashes, numbers);
+    this.makeRoom();
+    if (spam !== 0) addAt(this.spam, numbers, spam);
+    if (ham !== 0) addAt(this.ham, numbers, ham);
+    return numbers;
+  }
+
+  private makeRoom(): void {
+    this.spam = withRoom(this.spam, this.index.length);
+    this.ham = withRoom(this.ham, this.index.length);
+  }
+}
+
+function addAt(counts: Int32Array, numbers: Int32Array, change: number): void {
+  for (let at = 0; at < numbers.length; at++) counts[numbers[at]] += change;
 }

@@ -21,23 +21,30 @@ export function kind(prefix: string, zone: Zone): Kind {
 /** With a prefix, this many code units stay within the 200 bytes that a token may take. */
 const LONGEST = 60;
 /** Up to this length, a loop copies text faster than a call into Node does. */
-const SHORT = 40;
+const SHORT = 24;
+/** Room for all that a usual message writes, so that the arrays hardly ever move. */
+const FIRST_ROOM = 1 << 18;
 const UNDERSCORE = 0x5f;
 
-/** Whether any token can hold this code unit: not white space, a control character or a surrogate. */
-function isFit(unit: number): boolean {
-  if (unit <= 0xa0) return unit > 0x20 && unit < 0x7f;
-  return !/[\s\p{Cs}]/u.test(String.fromCharCode(unit));
+/** Looked up once: strings come in so many inner forms that V8 would search for it at each character. */
+const { charCodeAt } = String.prototype;
+
+/** The code unit, or `_` for one that no token can hold: white space, a control character or a surrogate. */
+function fitted(unit: number): number {
+  return /[\s\p{Cc}\p{Cs}]/u.test(String.fromCharCode(unit)) ? UNDERSCORE : unit;
 }
 
+/** What `fitted` gives, or 0 until it has been asked. */
+const FITTED = new Uint16Array(0x10000);
+
 export class TokenSet implements Features {
-  zone = new Uint8Array(1024);
-  sheet = new Uint16Array(1 << 16);
+  zone = new Uint8Array(FIRST_ROOM);
+  sheet = new Uint16Array(FIRST_ROOM);
   tokenCount = 0;
   private used = 0;
   private bytes = Buffer.from(this.sheet.buffer);
   /** For each token: its kind, start and end. */
-  private spans = new Int32Array(3 * 1024);
+  private spans = new Int32Array(3 * FIRST_ROOM);
   private readonly index = new HashIndex();
 
   get length(): number {
@@ -64,17 +71,33 @@ export class TokenSet implements Features {
 
   /** Copies text to the sheet, which may move, and tells where it starts. A 0 follows it, to end any word. */
   write(text: string): number {
-    const start = this.used;
-    this.used += text.length + 1;
-    if (this.used > this.sheet.length) {
-      this.sheet = withRoom(this.sheet, this.used);
-      this.bytes = Buffer.from(this.sheet.buffer);
-    }
+    const { length } = text;
+    const start = this.allot(length);
     const { sheet } = this;
-    if (text.length > SHORT) this.bytes.write(text, 2 * start, 'utf16le');
-    else for (let at = 0; at < text.length; at++) sheet[start + at] = text.charCodeAt(at);
-    sheet[this.used - 1] = 0;
+    if (length > SHORT) this.bytes.write(text, 2 * start, 'utf16le');
+    else for (let at = 0; at < length; at++) sheet[start + at] = charCodeAt.call(text, at);
     return start;
+  }
+
+  /** Where the text that was last written ends. */
+  get end(): number {
+    return this.used - 1;
+  }
+
+  private allot(length: number): number {
+    const start = this.used;
+    this.used += length + 1;
+    if (this.used > this.sheet.length) this.grow();
+    this.sheet[start + length] = 0;
+    return start;
+  }
+
+  /** No text gives more tokens than it has code units, even with their stems. */
+  private grow(): void {
+    this.sheet = withRoom(this.sheet, this.used);
+    this.bytes = Buffer.from(this.sheet.buffer);
+    this.zone = withRoom(this.zone, this.sheet.length);
+    this.spans = withRoom(this.spans, 3 * this.sheet.length);
   }
 
   read(start: number, end: number): string {
@@ -94,16 +117,14 @@ export class TokenSet implements Features {
 
   /** The same, for a caller that has worked out the hash on its way. */
   addHashed(kind: Kind, start: number, end: number, low: number, high: number): void {
-    const next = this.index.length;
-    if (this.index.add(low, high) < next) return;
-    if (next === this.zone.length) {
-      this.zone = withRoom(this.zone, next + 1);
-      this.spans = withRoom(this.spans, 3 * this.zone.length);
-    }
+    // Written before it is known to be new, which spares a branch. If it is not, the next takes its place.
+    const { index, spans } = this;
+    const next = index.length;
     this.zone[next] = kind.zone;
-    this.spans[3 * next] = kind.id;
-    this.spans[3 * next + 1] = start;
-    this.spans[3 * next + 2] = end;
+    spans[3 * next] = kind.id;
+    spans[3 * next + 1] = start;
+    spans[3 * next + 2] = end;
+    index.add(low, high);
   }
 
   /** Adds every run of `width` code units in such a span. */
@@ -111,26 +132,42 @@ export class TokenSet implements Features {
     for (let at = start; at + width <= end; at++) this.addSpan(kind, at, at + width);
   }
 
-  /** Adds the first `length` code units of a token that is here, if it has that many. */
-  addStart(kind: Kind, index: number, length: number): void {
-    const start = this.spans[3 * index + 1];
-    if (start + length <= this.spans[3 * index + 2]) this.addSpan(kind, start, start + length);
+  /** Adds the first `width` code units of each token so far that lies in the zone and has that many. */
+  addStarts(kind: Kind, zone: Zone, width: number): void {
+    const { spans, length } = this;
+    for (let index = 0; index < length; index++) {
+      const start = spans[3 * index + 1];
+      if (this.zone[index] === zone && start + width <= spans[3 * index + 2])
+        this.addSpan(kind, start, start + width);
+    }
   }
 
   /** Adds any text as one token, cut to length. */
   add(kind: Kind, text: string): void {
-    this.addSpan(kind, this.writeFit(text.slice(0, LONGEST)), this.used - 1);
+    const start = this.write(text.slice(0, LONGEST));
+    this.addAny(kind, start, this.end);
+  }
+
+  /** The same for any span of the sheet. */
+  addAny(kind: Kind, start: number, end: number): void {
+    const copy = this.copyFit(start, Math.min(end - start, LONGEST));
+    this.addSpan(kind, copy, this.end);
   }
 
   /** Adds every run of `width` code units in any text. */
   addLetterRuns(kind: Kind, text: string, width: number): void {
-    this.addRuns(kind, this.writeFit(text), this.used - 1, width);
+    const copy = this.copyFit(this.write(text), text.length);
+    this.addRuns(kind, copy, this.end, width);
   }
 
-  private writeFit(text: string): number {
-    const start = this.write(text);
+  private copyFit(from: number, length: number): number {
+    const start = this.allot(length);
     const { sheet } = this;
-    for (let at = start; at < this.used - 1; at++) if (!isFit(sheet[at])) sheet[at] = UNDERSCORE;
+    for (let at = 0; at < length; at++) {
+      const unit = sheet[from + at];
+      FITTED[unit] ||= fitted(unit);
+      sheet[start + at] = FITTED[unit];
+    }
     return start;
   }
 }

@@ -1,3 +1,5 @@
+import type { Hashes } from './hash.ts';
+
 /** The side of a message that a token tells of. The wordlist's tokens lie in the first four. */
 export const Zone = {
   headline: 0,
@@ -14,12 +16,8 @@ export type Zone = (typeof Zone)[keyof typeof Zone];
 
 export const ZONES = Object.keys(Zone).length;
 
-/** The distinct tokens of one example. The arrays may be longer than `length`. */
-export interface Tokens {
-  readonly length: number;
-  /** The two halves of each token's hash, which `hashOf` also gives from its text. */
-  readonly low: Int32Array;
-  readonly high: Int32Array;
+/** The distinct tokens of one example, by the hashes that `hashOf` also gives from their text. */
+export interface Tokens extends Hashes {
   /** Where each was first seen. */
   readonly zone: Uint8Array;
   /** The token as the wordlist spells it: at most 200 bytes of UTF-8, with no white space or control character. */

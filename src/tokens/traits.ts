@@ -38,12 +38,10 @@ const LINKS = /https?:\/\/([\w.:@%-]{1,100})([^\s"'<>]{0,40})/gi;
 export function addTraits(set: TokenSet, fields: SentField[], pages: Page[]): void {
   const value = (wanted: string): string => fields.find(({ name }) => name === wanted)?.value ?? '';
   const sender = domainOf(value('from'));
+  set.addStarts(STEM, Zone.text, STEM_CHARACTERS);
   addHeadline(set, value('subject'), value('from'), value('to'));
   addOrigin(set, sender, value);
-  for (const { name, written, value } of fields)
-    if (!TOLD_OTHERWISE.has(name)) set.add(WHOLE_FIELD, `${written}:${value}`);
-  for (let index = 0; index < set.tokenCount; index++)
-    if (set.zone[index] === Zone.text) set.addStart(STEM, index, STEM_CHARACTERS);
+  for (const { name, start, end } of fields) if (!TOLD_OTHERWISE.has(name)) set.addAny(WHOLE_FIELD, start, end);
   addOpening(set, pages);
   addLinks(set, sender, pages);
 }
@@ -108,17 +106,23 @@ function addOpening(set: TokenSet, pages: Page[]): void {
 function addLinks(set: TokenSet, sender: string, pages: Page[]): void {
   let left = MOST_LINKS;
   let lastHost = '';
-  for (const text of pages.flatMap(({ text, markup }) => [markup, text])) {
-    for (const [, host, path] of text.matchAll(LINKS)) {
-      if (left-- === 0) return;
-      addShape(set, PATH_SHAPE, path, 6);
-      if (host === lastHost) continue;
-      lastHost = host;
-      const site = siteOf(host);
-      set.add(LINK, site);
-      set.add(LINK, `.${topLevelOf(site)}`);
-      set.add(LINK, site === sender ? 'to-sender' : 'elsewhere');
-      addShape(set, HOST_SHAPE, host, 20);
+  for (const page of pages) {
+    for (const text of [page.markup, page.text]) {
+      LINKS.lastIndex = 0;
+      for (let link = LINKS.exec(text); link; link = LINKS.exec(text)) {
+        if (left-- === 0) return;
+        addShape(set, PATH_SHAPE, link[2], 6);
+        if (link[1] !== lastHost) addHost(set, link[1], sender);
+        lastHost = link[1];
+      }
     }
   }
+}
+
+function addHost(set: TokenSet, host: string, sender: string): void {
+  const site = siteOf(host);
+  set.add(LINK, site);
+  set.add(LINK, `.${topLevelOf(site)}`);
+  set.add(LINK, site === sender ? 'to-sender' : 'elsewhere');
+  addShape(set, HOST_SHAPE, host, 20);
 }

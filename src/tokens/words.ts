@@ -34,10 +34,15 @@ function isDigit(unit: number): boolean {
 
 export function addWords(set: TokenSet, kind: Kind, text: string): void {
   const start = set.write(text);
-  scan(set, kind, start, start + text.length, SUSPECT);
+  scan(set, kind, start, set.end, SUSPECT);
 }
 
-/** The unit at `end` must be one that ends a word. `suspect` is 0 for text that is already undisguised. */
+/** The same for a span of the sheet. The unit at `end` must be one that ends a word. */
+export function addWordsIn(set: TokenSet, kind: Kind, start: number, end: number): void {
+  scan(set, kind, start, end, SUSPECT);
+}
+
+/** `suspect` is 0 for text that is already undisguised. */
 function scan(set: TokenSet, kind: Kind, start: number, end: number, suspect: number): void {
   // Should the sheet move meanwhile, this copy still holds our span.
   const { sheet } = set;

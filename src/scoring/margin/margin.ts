@@ -97,9 +97,10 @@ class Margin implements Scorer {
     const { weights: table, prior, bias } = this.model;
     let margin = bias + prior.weigh(features);
     const unseen = prior.trust * UNSEEN_SCALE;
+    const slots = table.slotsOf(features);
     factors.fill(0);
     for (let at = 0; at < length; at++) {
-      const slot = table.slotOf(low[at], high[at]);
+      const slot = slots[at];
       const changed = overlay.length === 0 ? -1 : overlay.find(low[at], high[at]);
       weights[at] = table.weight(slot) + (changed < 0 ? 0 : this.changes[changed]);
       values[at] = table.has(slot) ? table.scale(slot) : unseen + (at < prior.length ? prior.floors[at] : 0);

@@ -42,11 +42,9 @@ export class Matrix {
     const [spam, ham] = label === 'spam' ? [1, 0] : [0, 1];
     const prior = this.prior.weigh(features);
     if (this.trust < 1) this.floors = withRoom(this.floors, this.counts.index.length + features.length);
-    for (let at = 0; at < features.length; at++) {
-      const feature = this.counts.add(features.low[at], features.high[at], spam, ham);
-      cells[cells[features.zone[at]]++] = feature;
-      if (at < this.prior.length) this.floors[feature] = this.prior.floors[at];
-    }
+    const numbers = this.counts.addAll(features, spam, ham);
+    for (let at = 0; at < numbers.length; at++) cells[cells[features.zone[at]]++] = numbers[at];
+    for (let at = 0; at < this.prior.length; at++) this.floors[numbers[at]] = this.prior.floors[at];
     // Every example teaches its share, also where the imports were right; where they were not, it makes up the rest.
     const sign = spam - ham;
     this.rows.push({ sign, prior, target: sign * Math.max(this.trust, 1 - sign * prior), cells });

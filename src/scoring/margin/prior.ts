@@ -47,9 +47,10 @@ export class Prior {
     this.floors = withRoom(this.floors, this.length);
     const { table, terms, floors, factors, length } = this;
     const share = 1 - this.trust;
+    const slots = table.slotsOf({ length, low, high });
     factors.fill(SLACK);
     for (let at = 0; at < length; at++) {
-      const slot = table.slotOf(low[at], high[at]);
+      const slot = slots[at];
       const rarity = table.has(slot) ? table.scale(slot) : 1;
       terms[at] = table.weight(slot) * rarity;
       // A few examples cannot tell rare features from common ones, and would move all mail by the common ones.

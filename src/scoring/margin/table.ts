@@ -1,9 +1,9 @@
 // A ready hash table from features to a weight and a scale. Opening one makes views and reads nothing.
 
-export interface Entries {
-  length: number;
-  low: Int32Array;
-  high: Int32Array;
+import { withRoom } from '../../tokens/arrays.ts';
+import type { Hashes } from '../../tokens/hash.ts';
+
+export interface Entries extends Hashes {
   weight(entry: number): number;
   scale(entry: number): number;
 }
@@ -24,6 +24,7 @@ export class Table {
   private readonly checks: Int32Array;
   private readonly values: Int16Array;
   private readonly slots: number;
+  private found = new Int32Array(0);
 
   /** The bytes must start at a multiple of eight. */
   constructor({ buffer, byteOffset, length }: Uint8Array) {
@@ -50,11 +51,24 @@ export class Table {
     return this;
   }
 
-  /** The feature's slot, or the free one where it would be, whose weight is 0. */
-  slotOf(low: number, high: number): number {
+  /** Each feature's slot, or the free one where it would be, whose weight is 0. They hold until the next call. */
+  slotsOf({ length, low, high }: Hashes): Int32Array {
+    this.found = withRoom(this.found, length);
+    const { found, checks } = this;
+    // A loop without a branch lets the processor fetch many slots from memory at once.
+    for (let at = 0; at < length; at++) found[at] = checks[2 * this.homeOf(low[at])];
+    for (let at = 0; at < length; at++) found[at] = this.slotOf(low[at], high[at]);
+    return found;
+  }
+
+  private homeOf(low: number): number {
+    return ((Math.imul(low, 0x9e3779b1) >>> 0) * 2 ** -32 * this.slots) | 0;
+  }
+
+  private slotOf(low: number, high: number): number {
     const { checks, slots } = this;
     const check = high || 1;
-    let slot = ((Math.imul(low, 0x9e3779b1) >>> 0) * 2 ** -32 * slots) | 0;
+    let slot = this.homeOf(low);
     while (checks[2 * slot] !== check && checks[2 * slot] !== 0) if (++slot === slots) slot = 0;
     return slot;
   }
