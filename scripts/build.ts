@@ -33,9 +33,11 @@ async function bundle(outdir: string, options: BuildOptions): Promise<string[]> 
   );
 }
 
+const DEPENDENCIES = Object.keys(manifestOf('.').dependencies);
+
 // CommonJS, since Node starts it much sooner. A module's code still runs only when it is first imported.
 const FOR_NODE: BuildOptions = {
-  external: Object.keys(manifestOf('.').dependencies),
+  external: DEPENDENCIES,
   platform: 'node',
   target: 'node20',
   format: 'cjs',
@@ -53,11 +55,14 @@ const bundled = await Promise.all([
   bundle('dist', {
     ...FOR_NODE,
     entryPoints: ['src/cli/main.ts'],
+    external: [...DEPENDENCIES, '*/charts.js'],
     minifyWhitespace: true,
     lineLimit: 120,
     banner: { js: `(function (require, __filename) { ${OWN_URL}` },
     footer: { js: '})' },
   }),
+  // Apart from main.js, which every command reads, since ECharts would double it.
+  bundle('dist', { ...FOR_NODE, entryPoints: ['src/lab/report/charts.ts'], minifyWhitespace: true }),
   bundle('dist', { ...FOR_NODE, entryPoints: ['src/**/*.worker.ts'], banner: { js: OWN_URL } }),
   bundle('dist/page', {
     entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg'].map((name) => `src/review/page/${name}`),
