@@ -15,7 +15,7 @@ export interface Order {
   taken: Int32Array;
 }
 
-function isWorthAThread(files: string[]): boolean {
+export function isWorthAThread(files: string[]): boolean {
   if (availableParallelism() < 2 || files.includes(STANDARD_INPUT)) return false;
   if (files.length >= WORTH_A_THREAD.files) return true;
   return (

@@ -25,6 +25,8 @@ export interface Labelled {
   repeats: number;
 }
 
+export type LiveExample = Labelled & { fingerprint: string };
+
 /** Counts that came without examples, from another filter's dump. */
 export interface Imported {
   totals: Counts;
@@ -36,7 +38,7 @@ export interface Training {
   /** How many examples of each class there are. */
   size: Counts;
   /** The live examples in fingerprint order. Each call reads them anew, one at a time. */
-  examples(): Iterable<Labelled>;
+  examples(): Iterable<LiveExample>;
   imports: Imported[];
   wordlist: Wordlist;
 }
@@ -65,6 +67,8 @@ export interface Scorer {
 export interface Method {
   /** Derives the model: the same bytes from the same training. A scorer that reads only the wordlist has none. */
   fit?(training: Training, settings: ScoringSettings): Uint8Array;
+  /** Whether `fit` reads only the imports and, once and in any order, the examples. It can then start before the last is stored. */
+  readonly fitsAsTheyCome?: boolean;
   /** Must be quick at any size of model, which it may keep but not change. Without one, nothing is fitted yet. */
   load(model: Uint8Array | undefined, wordlist: Wordlist, settings: ScoringSettings): Scorer;
 }

@@ -2,7 +2,7 @@
 // transaction, so the wordlist always equals the imports plus each live example times its repeats.
 import { UserError } from '../errors.ts';
 import type { Example, Label } from '../message/example.ts';
-import type { Labelled } from '../scoring/scorer.ts';
+import type { Labelled, LiveExample } from '../scoring/scorer.ts';
 import { Tally } from '../tokens/tally.ts';
 import { TOKENIZER_VERSION, tokenize } from '../tokens/tokenize.ts';
 import { type Entry, labelOf, NO_ENTRY, repeatsOf, timeAfter } from './entry.ts';
@@ -119,7 +119,7 @@ export function labelledExample(store: Store, fingerprint: string): Labelled | u
 }
 
 /** The live examples, in fingerprint order. */
-export function* liveExamples(store: Store): Generator<Labelled & { fingerprint: string }> {
+export function* liveExamples(store: Store): Generator<LiveExample> {
   for (const fingerprint of store.tables.examples.getKeys()) {
     yield { fingerprint, ...(labelledExample(store, fingerprint) as Labelled) };
   }

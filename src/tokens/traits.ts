@@ -41,7 +41,8 @@ export function addTraits(set: TokenSet, fields: SentField[], pages: Page[]): vo
   set.addStarts(STEM, Zone.text, STEM_CHARACTERS);
   addHeadline(set, value('subject'), value('from'), value('to'));
   addOrigin(set, sender, value);
-  for (const { name, start, end } of fields) if (!TOLD_OTHERWISE.has(name)) set.addAny(WHOLE_FIELD, start, end);
+  for (const { name, start, end } of fields)
+    if (!TOLD_OTHERWISE.has(name)) set.addAny(WHOLE_FIELD, start, end);
   addOpening(set, pages);
   addLinks(set, sender, pages);
 }

@@ -16,6 +16,13 @@ export const OVERLAY_LIMIT = 200;
 /** Raise it when any scorer's model changes in layout or meaning: stores then fit theirs anew. */
 export const MODEL_VERSION = 1;
 
+export interface Fitted {
+  settings: ScoringSettings;
+  /** The state's serial when the training was read. */
+  serial: number;
+  model: Uint8Array | undefined;
+}
+
 /** The stamp of the scorer's stored model, if it has one that this release can read. */
 export function modelStamp(store: Store, scorer: string): ModelStamp | undefined {
   const stamp = store.tables.modelStamps.get(scorer);
@@ -49,7 +56,10 @@ export async function fitModel(store: Store, configured: ScoringSettings): Promi
   if (needsRebuild(store)) rebuildWordlist(store);
 
   const { serial } = store.state;
-  const model = method.fit?.(storedTraining(store), settings);
+  switchModel(store, { settings, serial, model: method.fit?.(storedTraining(store), settings) });
+}
+
+export function switchModel(store: Store, { settings, serial, model }: Fitted): void {
   const { models, modelStamps } = store.tables;
   store.write(() => {
     // Another process may have finished a fit of later training meanwhile.

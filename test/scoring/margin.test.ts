@@ -48,8 +48,10 @@ test('it makes far fewer mistakes than fisher', async () => {
   expect(ours.hamAsSpam).toBeLessThan(0.003);
 });
 
-test('the same training gives the same bytes', () => {
-  expect(Buffer.compare(margin.fit(trainingOf(train.toReversed()), settings), model)).toBe(0);
+test('the same training gives the same bytes, in whichever order it comes', () => {
+  const training = trainingOf(train);
+  const reversed = { ...training, examples: () => training.examples().toReversed() };
+  expect(Buffer.compare(margin.fit(reversed, settings), model)).toBe(0);
 });
 
 test('a model loads from any address, and labels leave its bytes alone', () => {

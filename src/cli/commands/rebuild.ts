@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { rebuildWordlist } from '../../store/ledger.ts';
 import { openStore } from '../../store/store.ts';
+import { fitAlong } from '../../training/fit-along.ts';
 import { configOf } from '../arguments.ts';
 import { counted, print } from '../output.ts';
 import { settle } from '../settle.ts';
@@ -13,8 +14,9 @@ export function define(program: Command): void {
     .action(async (_flags: unknown, command: Command) => {
       const config = await configOf(command);
       const store = openStore(config.data);
+      const finishFit = await fitAlong(store, config);
       rebuildWordlist(store);
       print(`Rebuilt the wordlist: ${counted(store.size('wordlist'), 'token')}.`);
-      await settle(store, config);
+      await settle(store, config, finishFit);
     });
 }

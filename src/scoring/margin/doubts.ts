@@ -83,7 +83,7 @@ export class Doubts {
       const doubt = numbers.subarray(DOUBT_NUMBERS * place, DOUBT_NUMBERS * (place + 1));
       doubt[0] = matrix.rows[row].sign;
       const sketch = doubt.subarray(-BUCKETS);
-      for (const feature of textOf(matrix, row)) addToSketch(sketch, matrix.counts.index.high[feature]);
+      for (const feature of textOf(matrix, row)) addToSketch(sketch, matrix.features.high[feature]);
     }
     return new Doubts(new Uint8Array(numbers.buffer));
   }

@@ -4,9 +4,9 @@ import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { cutoffsFrom } from '../cutoffs.ts';
 import type { Counts, Cutoffs, Training } from '../scorer.ts';
 import { type Contradictions, canBeSketched, contradictionsIn, Doubts } from './doubts.ts';
-import { Matrix } from './matrix.ts';
+import { type Matrix, matrixOf } from './matrix.ts';
 import { packModel } from './model.ts';
-import { PRIOR_CUTOFFS, priorOf } from './prior.ts';
+import { PRIOR_CUTOFFS, Prior, priorOf, trustOf } from './prior.ts';
 import { Solver } from './solver.ts';
 
 const FOLDS = 5;
@@ -29,7 +29,8 @@ function heldOutMargins({ rows }: Matrix, solver: Solver): Float64Array {
 }
 
 function validate(matrix: Matrix, solver: Solver, hamAsSpam: number): Contradictions & { cutoffs: Cutoffs } {
-  const { rows, size, trust } = matrix;
+  const { rows, size } = matrix;
+  const { trust } = solver;
   if (Math.min(size.spam, size.ham) < FOLDS) return { cutoffs: PRIOR_CUTOFFS, doubted: [], slips: [] };
   const margins = heldOutMargins(matrix, solver);
   const contradictions = contradictionsIn(matrix, margins);
@@ -50,24 +51,22 @@ function sumOf(all: Counts[]): Counts {
 
 export function fit(training: Training, settings: ScoringSettings): Uint8Array {
   const imported = sumOf(training.imports.map(({ totals }) => totals));
-  const prior = priorOf(training.imports, imported, training.size);
-  const matrix = new Matrix(prior);
-  for (const labelled of training.examples()) matrix.add(labelled);
+  const prior = priorOf(training.imports, imported);
+  const matrix = matrixOf(training.examples(), prior);
 
-  const solver = new Solver(matrix);
+  const solver = new Solver(matrix, trustOf(imported, matrix.size));
   const { cutoffs, doubted, slips } = validate(matrix, solver, settings.ham_as_spam);
   const isSketched = (row: number): boolean => canBeSketched(matrix, row);
   solver.solve(FINAL_PASSES, slips.filter(isSketched));
 
-  const { length, low, high } = matrix.counts.index;
   return packModel(
     {
       size: sumOf([imported, matrix.size]),
       cutoffs,
       bias: solver.bias,
-      prior,
+      prior: new Prior(prior.bytes, solver.trust),
       doubts: Doubts.of(matrix, doubted.filter(isSketched)),
     },
-    { length, low, high, weight: (entry) => solver.weight(entry), scale: (entry) => solver.scale(entry) },
+    { ...matrix.features, weight: (entry) => solver.weight(entry), scale: (entry) => solver.scale(entry) },
   );
 }

@@ -117,6 +117,7 @@ class Margin implements Scorer {
 
 export const margin: Method = {
   fit,
+  fitsAsTheyCome: true,
   load(bytes, wordlist, settings) {
     const untrained = { size: { spam: 0, ham: 0 }, examples: () => [], imports: [], wordlist };
     return new Margin(openModel(bytes ?? fit(untrained, settings)));

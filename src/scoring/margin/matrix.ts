@@ -1,68 +1,111 @@
-// The training examples as rows of feature numbers, read in one pass.
+// The training examples as rows of feature numbers, read in one pass. It is the same in whichever order they come.
 import { withRoom } from '../../tokens/arrays.ts';
+import type { Hashes } from '../../tokens/hash.ts';
 import { TokenCounts } from '../../tokens/token-counts.ts';
 import { featuresOf } from '../../tokens/tokenize.ts';
 import { type Tokens, ZONES } from '../../tokens/tokens.ts';
-import type { Counts, Labelled } from '../scorer.ts';
+import type { Counts, LiveExample } from '../scorer.ts';
 import type { Prior } from './prior.ts';
 
 export interface Row {
+  fingerprint: string;
   /** 1 for spam, −1 for ham. */
   sign: number;
-  /** The margin that imported counts give it, and what the weights should add to that. */
+  /** The margin that imported counts would give it by themselves. */
   prior: number;
-  target: number;
   /** Where in this array each zone's features end, and then the features, zone by zone. */
   cells: Int32Array;
+}
+
+export interface Matrix {
+  /** In fingerprint order. */
+  rows: Row[];
+  size: Counts;
+  /** The commonest have the lowest numbers, so that what most rows need lies close together in memory. */
+  features: Hashes;
+  /** For each feature, how many rows of each class have it. */
+  counts: Record<keyof Counts, Int32Array>;
+  /** For each feature, the scale that imported counts would give it by themselves. Empty without imports. */
+  floors: Float32Array;
 }
 
 /** Rows share blocks of this many cells, so that nothing is copied as the matrix grows. */
 const BLOCK = 1 << 18;
 
-export class Matrix {
-  readonly rows: Row[] = [];
-  readonly counts = new TokenCounts();
-  readonly size: Counts = { spam: 0, ham: 0 };
-  /** For each feature, the part of its scale that imported counts give. Empty without imports. */
-  floors = new Float32Array(0);
-  private readonly prior: Prior;
-  private block = new Int32Array(0);
-
-  constructor(prior: Prior) {
-    this.prior = prior;
+/** Fills a row's cells. Each zone's place first holds its count, then where it starts, and at last where it ends. */
+function fill(cells: Int32Array, { length, zone }: Tokens, numbers: Int32Array): void {
+  for (let at = 0; at < length; at++) cells[zone[at]]++;
+  for (let each = 0, start = ZONES; each < ZONES; each++) {
+    const count = cells[each];
+    cells[each] = start;
+    start += count;
   }
+  for (let at = 0; at < length; at++) cells[cells[zone[at]]++] = numbers[at];
+}
 
-  get trust(): number {
-    return this.prior.trust;
-  }
-
-  add({ example, label }: Labelled): void {
+/** The matrix with its rows and features in the order that they came. */
+function asRead(examples: Iterable<LiveExample>, prior: Prior): Matrix {
+  const rows: Row[] = [];
+  const size: Counts = { spam: 0, ham: 0 };
+  const counts = new TokenCounts();
+  let floors = new Float32Array(0);
+  let block = new Int32Array(0);
+  for (const { fingerprint, example, label } of examples) {
     const features = featuresOf(example);
-    const cells = this.allot(features);
-    const [spam, ham] = label === 'spam' ? [1, 0] : [0, 1];
-    const prior = this.prior.weigh(features);
-    if (this.trust < 1) this.floors = withRoom(this.floors, this.counts.index.length + features.length);
-    const numbers = this.counts.addAll(features, spam, ham);
-    for (let at = 0; at < numbers.length; at++) cells[cells[features.zone[at]]++] = numbers[at];
-    for (let at = 0; at < this.prior.length; at++) this.floors[numbers[at]] = this.prior.floors[at];
-    // Every example teaches its share, also where the imports were right; where they were not, it makes up the rest.
-    const sign = spam - ham;
-    this.rows.push({ sign, prior, target: sign * Math.max(this.trust, 1 - sign * prior), cells });
-    this.size[label]++;
-  }
-
-  /** Cells for a row, which open with where each zone starts: filling the zones turns those into their ends. */
-  private allot(features: Tokens): Int32Array {
+    const numbers = counts.addAll(features, Number(label === 'spam'), Number(label === 'ham'));
     const length = ZONES + features.length;
-    if (this.block.length < length) this.block = new Int32Array(Math.max(BLOCK, length));
-    const cells = this.block.subarray(0, length);
-    this.block = this.block.subarray(length);
-    for (let at = 0; at < features.length; at++) cells[features.zone[at]]++;
-    for (let zone = 0, start = ZONES; zone < ZONES; zone++) {
-      const count = cells[zone];
-      cells[zone] = start;
-      start += count;
-    }
-    return cells;
+    if (block.length < length) block = new Int32Array(Math.max(BLOCK, length));
+    const cells = block.subarray(0, length);
+    block = block.subarray(length);
+    fill(cells, features, numbers);
+    rows.push({ fingerprint, sign: label === 'spam' ? 1 : -1, prior: prior.weigh(features), cells });
+    size[label]++;
+    if (prior.trust < 1) floors = withRoom(floors, counts.index.length);
+    for (let at = 0; at < prior.length; at++) floors[numbers[at]] = prior.floors[at];
   }
+  const { length, low, high } = counts.index;
+  return {
+    rows,
+    size,
+    features: { length, low, high },
+    counts: { spam: counts.spam, ham: counts.ham },
+    floors,
+  };
+}
+
+/** Numbers the features anew in the cells, by falling count and then as they first occur. Gives the old numbers. */
+function renumber({ rows, features, counts: { spam, ham } }: Matrix): Int32Array {
+  // For each count, the number that the next feature with that count gets.
+  const next = new Int32Array(rows.length + 1);
+  for (let old = 0; old < features.length; old++) next[spam[old] + ham[old] - 1]++;
+  for (let count = rows.length - 1; count >= 0; count--) next[count] += next[count + 1];
+
+  const olds = new Int32Array(features.length);
+  const news = new Int32Array(features.length).fill(-1);
+  for (const { cells } of rows) {
+    for (let at = ZONES; at < cells.length; at++) {
+      const old = cells[at];
+      if (news[old] < 0) {
+        news[old] = next[spam[old] + ham[old]]++;
+        olds[news[old]] = old;
+      }
+      cells[at] = news[old];
+    }
+  }
+  return olds;
+}
+
+/** `prior` must have no trust in the examples, unless there are no imports. */
+export function matrixOf(examples: Iterable<LiveExample>, prior: Prior): Matrix {
+  const matrix = asRead(examples, prior);
+  const { rows, features, counts, floors } = matrix;
+  rows.sort((a, b) => (a.fingerprint < b.fingerprint ? -1 : 1));
+  const olds = renumber(matrix);
+  const spare = new Int32Array(olds.length);
+  const floorBits = floors.length > 0 ? [new Int32Array(floors.buffer)] : [];
+  for (const column of [features.low, features.high, counts.spam, counts.ham, ...floorBits]) {
+    for (let feature = 0; feature < olds.length; feature++) spare[feature] = column[olds[feature]];
+    column.set(spare);
+  }
+  return matrix;
 }

@@ -71,7 +71,16 @@ function worthOf({ spam, ham }: Counts): number {
   return (2 * spam * ham) / Math.max(spam + ham, 1);
 }
 
-export function priorOf(imports: Imported[], imported: Counts, examples: Counts): Prior {
+/** How far so many examples have taken over from the imports. */
+export function trustOf(imported: Counts, examples: Counts): number {
+  // The root, because a wordlist of many years is worth less than its size: it holds no traits, and it is old.
+  const theirs = 4 * Math.sqrt(worthOf(imported));
+  const ours = worthOf(examples);
+  return theirs === 0 ? 1 : ours / (ours + theirs);
+}
+
+/** As it is before any example. */
+export function priorOf(imports: Imported[], imported: Counts): Prior {
   const counts = new TokenCounts();
   for (const one of imports) {
     for (const [token, spam, ham] of one.rows()) {
@@ -92,8 +101,5 @@ export function priorOf(imports: Imported[], imported: Counts, examples: Counts)
     scale: (entry) =>
       rarityOf(counts.spam[entry] + counts.ham[entry], Math.max(imported.spam + imported.ham, 1)),
   });
-  // The root, because a wordlist of many years is worth less than its size: it holds no traits, and it is old.
-  const theirs = 4 * Math.sqrt(worthOf(imported));
-  const ours = worthOf(examples);
-  return new Prior(bytes, theirs === 0 ? 1 : ours / (ours + theirs));
+  return new Prior(bytes, trustOf(imported, { spam: 0, ham: 0 }));
 }

@@ -20,6 +20,8 @@ const SCALE_IN_HAM = 3;
 const STRIDE = 4;
 
 export class Solver {
+  /** How far the examples have taken over from imported counts. */
+  readonly trust: number;
   private readonly matrix: Matrix;
   private readonly features: Float32Array;
   private readonly constant: number;
@@ -29,10 +31,11 @@ export class Solver {
   private readonly squares: Float64Array;
   private readonly factors: Float64Array;
 
-  constructor(matrix: Matrix) {
+  constructor(matrix: Matrix, trust: number) {
     this.matrix = matrix;
-    this.constant = CONSTANT * matrix.trust;
-    this.features = new Float32Array(STRIDE * matrix.counts.index.length);
+    this.trust = trust;
+    this.constant = CONSTANT * trust;
+    this.features = new Float32Array(STRIDE * matrix.features.length);
     this.duals = new Float64Array(matrix.rows.length);
     this.squares = new Float64Array(matrix.rows.length);
     this.factors = new Float64Array(ZONES * matrix.rows.length);
@@ -67,7 +70,9 @@ export class Solver {
     const random = seeded(1);
     for (let pass = 0; pass < passes; pass++) {
       for (const row of shuffle(order, random)) {
-        const { sign, target } = rows[row];
+        const { sign, prior } = rows[row];
+        // Every example teaches its share, also where the imports were right; where they were not, it makes up the rest.
+        const target = sign * Math.max(this.trust, 1 - sign * (1 - this.trust) * prior);
         // Each class costs the same in all, however few its messages.
         const ridge = (sign > 0 ? size.spam : size.ham) / (COST * order.length);
         const error = target - this.margin(row, trainingScale(rows[row])) - ridge * this.duals[row];
@@ -78,7 +83,7 @@ export class Solver {
     }
     return heldOut.map((row) => {
       this.measure(row, SCALE);
-      return rows[row].prior + this.margin(row, SCALE);
+      return (1 - this.trust) * rows[row].prior + this.margin(row, SCALE);
     });
   }
 
@@ -94,9 +99,9 @@ export class Solver {
 
   /** Sets every scale from the counts, and every weight to zero. */
   private rescale(size: Counts): void {
-    const { features } = this;
-    const { counts, trust, floors } = this.matrix;
-    const { spam, ham, index } = counts;
+    const { features, trust } = this;
+    const { counts, floors } = this.matrix;
+    const { spam, ham } = counts;
     // Most features are rare, so the same few counts come up again and again.
     const known = new Float32Array(64 * 64);
     function scale(inSpam: number, inHam: number): number {
@@ -104,8 +109,8 @@ export class Solver {
       known[64 * inSpam + inHam] ||= scaleOf(inSpam, inHam, size);
       return known[64 * inSpam + inHam];
     }
-    for (let feature = 0, at = 0; feature < index.length; feature++, at += STRIDE) {
-      const floor = trust < 1 ? floors[feature] : 0;
+    for (let feature = 0, at = 0; at < features.length; feature++, at += STRIDE) {
+      const floor = trust < 1 ? (1 - trust) * floors[feature] : 0;
       features[at + WEIGHT] = 0;
       features[at + SCALE] = floor + trust * scale(spam[feature], ham[feature]);
       features[at + SCALE_IN_SPAM] = floor + trust * scale(Math.max(spam[feature] - 1, 0), ham[feature]);
