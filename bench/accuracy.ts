@@ -21,6 +21,8 @@ interface Flags {
   draws: number;
 }
 
+const OWN_CORPUS = 'SpamAssassin';
+
 const flags = program
   .name('npm run bench:accuracy --')
   .description('Compare with bogofilter: on the SpamAssassin corpus, or on the corpora that are named.')
@@ -41,7 +43,7 @@ function corpora(): [name: string, files: CorpusFile[]][] {
     })),
   );
   if (listed.length > 0) named.push(['The named mail', listed]);
-  return named.length > 0 ? named : [['SpamAssassin', spamAssassinCorpus()]];
+  return named.length > 0 ? named : [[OWN_CORPUS, spamAssassinCorpus()]];
 }
 
 function lineOf(name: string, { ours, theirs }: Comparison): string {
@@ -79,6 +81,12 @@ function compareOn(title: string, paths: CorpusFile[], files: MessageFiles): voi
     [`imported, then ${more} a class (*)`, () => fromImport(ours, corpus, more)],
     ['`fisher`, dealt (*)', () => onSplits(fisher, dealt(corpus), [[]])],
   ];
+  if (title !== OWN_CORPUS) {
+    rows.push([
+      `all trains, and ${OWN_CORPUS} tests`,
+      () => onSplits(ours, [{ train: corpus, test: files.corpus(spamAssassinCorpus()) }]),
+    ]);
+  }
   console.log(`\n${title}: ${spam} spam and ${ham} ham. In percent, as bogogate / bogofilter.`);
   console.log(
     "bogofilter's first three figures are each its best of four tunings, but in rows marked (*).\n",

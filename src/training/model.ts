@@ -14,7 +14,7 @@ import { storedWordlist } from '../store/wordlist.ts';
 export const OVERLAY_LIMIT = 200;
 
 /** Raise it when any scorer's model changes in layout or meaning: stores then fit theirs anew. */
-export const MODEL_VERSION = 1;
+export const MODEL_VERSION = 2;
 
 export interface Fitted {
   settings: ScoringSettings;

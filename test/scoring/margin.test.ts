@@ -158,6 +158,35 @@ describe('the first day', () => {
   });
 });
 
+describe('a header unlike all that trained', () => {
+  const caution = (scorer, example) =>
+    scorer.explain(example).find(({ token }) => token === '(unfamiliar-header)')?.weight ?? 0;
+  const odds = (spamicity) => Math.log(spamicity / (1 - spamicity));
+
+  test('keeps many a first newsletter out of Spam', () => {
+    const isNewsletter = ({ name }) => name.includes('hard-ham');
+    const scorer = fitted(train.filter((sample) => !isNewsletter(sample)));
+    const atRisk = corpus
+      .filter(isNewsletter)
+      .filter(
+        ({ example }) => odds(scorer.score(example)) - caution(scorer, example) >= odds(scorer.cutoffs.spam),
+      );
+    const spared = atRisk.filter(({ example }) => band(scorer, example) === 'Unsure');
+    expect(spared.length / atRisk.length).toBeGreaterThan(0.3);
+  });
+
+  test('takes no mail into Ham, and costs nothing once the message is labelled', () => {
+    const scorer = fresh();
+    const strangers = unseen.filter(({ example }) => caution(scorer, example) < 0);
+    expect(new Set(strangers.map(({ example }) => band(scorer, example)))).toEqual(
+      new Set(['Spam', 'Unsure']),
+    );
+    const { example } = strangers.find((sample) => band(scorer, sample.example) === 'Unsure');
+    scorer.learn({ example, label: 'spam', repeats: 1 });
+    expect([caution(scorer, example), band(scorer, example)]).toEqual([0, 'Spam']);
+  });
+});
+
 test('a few wrong labels do not close the Spam band', () => {
   const { unsureOrMissed, hamAsSpam } = figures(fitted(noisy));
   expect(unsureOrMissed).toBeLessThan(2 * figures(fresh()).unsureOrMissed);

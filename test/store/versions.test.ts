@@ -38,8 +38,8 @@ test("margin's model keeps its layout and its features, under one MODEL_VERSION"
   // Its size, and not its bytes: the last bits of a logarithm may differ between versions of Node.
   expect([MODEL_VERSION, store.tables.models.get('margin').length]).toMatchInlineSnapshot(`
     [
-      1,
-      266552,
+      2,
+      266560,
     ]
   `);
 });

@@ -8,6 +8,7 @@ import { type Matrix, matrixOf } from './matrix.ts';
 import { packModel } from './model.ts';
 import { PRIOR_CUTOFFS, Prior, priorOf, trustOf } from './prior.ts';
 import { Solver } from './solver.ts';
+import { usualStrangeness } from './strangeness.ts';
 
 const FOLDS = 5;
 /** From this many examples, two thirds of them teach nearly as much as all, and three folds do. */
@@ -64,6 +65,7 @@ export function fit(training: Training, settings: ScoringSettings): Uint8Array {
       size: sumOf([imported, matrix.size]),
       cutoffs,
       bias: solver.bias,
+      usualStrangeness: usualStrangeness(matrix),
       prior: new Prior(prior.bytes, solver.trust),
       doubts: Doubts.of(matrix, doubted.filter(isSketched)),
     },

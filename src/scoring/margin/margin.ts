@@ -16,6 +16,7 @@ import {
 } from '../scorer.ts';
 import { fit } from './fit.ts';
 import { type Model, openModel } from './model.ts';
+import { STRANGER_PRICE, strangenessOf } from './strangeness.ts';
 import { UNSEEN_SCALE, zoneFactor } from './weighting.ts';
 
 const LEAST_TRAINING = 10;
@@ -36,6 +37,9 @@ class Margin implements Scorer {
   private values = new Float64Array(1024);
   private weights = new Float64Array(1024);
   private readonly factors = new Float64Array(ZONES);
+  /** For each zone of that message: how many features it has, and how many of those no training had. */
+  private readonly all = new Int32Array(ZONES);
+  private readonly unseen = new Int32Array(ZONES);
 
   constructor(model: Model) {
     this.model = model;
@@ -45,17 +49,21 @@ class Margin implements Scorer {
 
   score(example: Example): number {
     const features = featuresOf(example);
-    const margin = this.weigh(features);
+    const weighed = this.weigh(features);
+    const margin = weighed + this.caution(weighed);
     return spamicityOf(margin + this.doubt(features, margin));
   }
 
   /** The weights are log odds, and add up to those of the score. */
   explain(example: Example): Evidence[] {
     const features = featuresOf(example);
-    const doubt = this.doubt(features, this.weigh(features));
+    const weighed = this.weigh(features);
+    const caution = this.caution(weighed);
+    const doubt = this.doubt(features, weighed + caution);
     const { bias, prior } = this.model;
     const evidence = [
       { token: '(every-message)', weight: STEEPNESS * bias },
+      { token: '(unfamiliar-header)', weight: STEEPNESS * caution },
       { token: '(near-copy-of-a-doubted-label)', weight: STEEPNESS * doubt },
     ].filter(({ weight }) => weight !== 0);
     for (let at = 0; at < features.length; at++) {
@@ -80,6 +88,15 @@ class Margin implements Scorer {
       this.changes[this.overlay.add(features.low[at], features.high[at])] += step * value;
   }
 
+  /** What the last message weighed pays for its strangeness. That can take it from Spam to Unsure, and no further. */
+  private caution(margin: number): number {
+    const { cutoffs, usualStrangeness, prior } = this.model;
+    const excess = Math.max(0, strangenessOf(this.all, this.unseen) - usualStrangeness);
+    // Nearly the whole way to the middle of Unsure, so that what goes so far keeps its order.
+    const most = 0.99 * Math.max(0, margin - (cutoffs.ham + cutoffs.spam) / 2);
+    return -Math.min(prior.trust * STRANGER_PRICE * excess, most);
+  }
+
   /** What takes the margin just into Unsure, if the message is like one whose doubted label says otherwise. */
   private doubt(features: Features, margin: number): number {
     const { cutoffs, doubts } = this.model;
@@ -93,17 +110,22 @@ class Margin implements Scorer {
     const { length, low, high, zone } = features;
     this.values = withRoom(this.values, length);
     this.weights = withRoom(this.weights, length);
-    const { overlay, values, weights, factors } = this;
+    const { overlay, values, weights, factors, all, unseen } = this;
     const { weights: table, prior, bias } = this.model;
     let margin = bias + prior.weigh(features);
-    const unseen = prior.trust * UNSEEN_SCALE;
+    const unseenScale = prior.trust * UNSEEN_SCALE;
     const slots = table.slotsOf(features);
-    factors.fill(0);
+    for (const each of [factors, all, unseen]) each.fill(0);
     for (let at = 0; at < length; at++) {
       const slot = slots[at];
       const changed = overlay.length === 0 ? -1 : overlay.find(low[at], high[at]);
       weights[at] = table.weight(slot) + (changed < 0 ? 0 : this.changes[changed]);
-      values[at] = table.has(slot) ? table.scale(slot) : unseen + (at < prior.length ? prior.floors[at] : 0);
+      if (table.has(slot)) values[at] = table.scale(slot);
+      else {
+        values[at] = unseenScale + (at < prior.length ? prior.floors[at] : 0);
+        if (changed < 0) unseen[zone[at]]++;
+      }
+      all[zone[at]]++;
       factors[zone[at]] += values[at] * values[at];
     }
     for (let each = 0; each < ZONES; each++) factors[each] = zoneFactor(each, factors[each]);

@@ -11,23 +11,24 @@ export interface Model {
   /** As margins. */
   cutoffs: Cutoffs;
   bias: number;
+  usualStrangeness: number;
   prior: Prior;
   doubts: Doubts;
   weights: Table;
 }
 
-const HEADER_NUMBERS = 8;
+const HEADER_NUMBERS = 9;
 const HEADER_BYTES = 8 * HEADER_NUMBERS;
 
 export function packModel(
-  { size, cutoffs, bias, prior, doubts }: Omit<Model, 'weights'>,
+  { size, cutoffs, bias, usualStrangeness, prior, doubts }: Omit<Model, 'weights'>,
   weights: Entries,
 ): Uint8Array {
   const doubtsAt = HEADER_BYTES + prior.bytes.length;
   const weightsAt = doubtsAt + doubts.bytes.length;
   const bytes = new Uint8Array(weightsAt + tableBytes(weights.length));
-  const header = [size.spam, size.ham, cutoffs.ham, cutoffs.spam, bias, prior.trust, doubtsAt, weightsAt];
-  new Float64Array(bytes.buffer).set(header);
+  const header = [size.spam, size.ham, cutoffs.ham, cutoffs.spam, bias, usualStrangeness, prior.trust];
+  new Float64Array(bytes.buffer).set([...header, doubtsAt, weightsAt]);
   bytes.set(prior.bytes, HEADER_BYTES);
   bytes.set(doubts.bytes, doubtsAt);
   new Table(bytes.subarray(weightsAt)).fill(weights);
@@ -38,11 +39,12 @@ export function packModel(
 export function openModel(stored: Uint8Array): Model {
   const bytes = stored.byteOffset % 8 === 0 ? stored : new Uint8Array(stored);
   const header = new Float64Array(bytes.buffer, bytes.byteOffset, HEADER_NUMBERS);
-  const [spam, ham, hamCutoff, spamCutoff, bias, trust, doubtsAt, weightsAt] = header;
+  const [spam, ham, hamCutoff, spamCutoff, bias, usualStrangeness, trust, doubtsAt, weightsAt] = header;
   return {
     size: { spam, ham },
     cutoffs: { ham: hamCutoff, spam: spamCutoff },
     bias,
+    usualStrangeness,
     prior: new Prior(bytes.subarray(HEADER_BYTES, doubtsAt), trust),
     doubts: new Doubts(bytes.subarray(doubtsAt, weightsAt)),
     weights: new Table(bytes.subarray(weightsAt)),
