@@ -3,7 +3,7 @@
 import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { RootDatabase, RootDatabaseOptionsWithPath } from 'lmdb';
+import type { RootDatabase, RootDatabaseOptionsWithPath, Transaction } from 'lmdb';
 import { codeOf, reasonOf, UserError } from '../errors.ts';
 import { TOKENIZER_VERSION } from '../tokens/tokenize.ts';
 import { lmdb } from './lmdb.ts';
@@ -28,6 +28,8 @@ export class Store {
   readonly file: string;
   readonly root: RootDatabase;
   readonly tables: Tables;
+  /** Kept, since the garbage collector would end them. */
+  private readonly snapshots: Transaction[] = [];
 
   constructor(file: string, root: RootDatabase) {
     this.file = file;
@@ -51,7 +53,7 @@ export class Store {
 
   /** A large value as a view of the mapped file. Its snapshot is never released, so the view stays true. */
   pinned(table: 'models', key: string): Uint8Array | undefined {
-    this.root.useReadTransaction();
+    this.snapshots.push(this.root.useReadTransaction());
     const view: (Buffer & { isGlobal?: boolean }) | undefined = this.tables[table].getBinaryFast(key);
     // A small value comes in the library's one buffer, which the next read overwrites.
     return view?.isGlobal ? this.tables[table].getBinary(key) : view;

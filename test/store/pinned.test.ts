@@ -1,0 +1,23 @@
+import { setImmediate as turn } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { expect, test } from 'vitest';
+import { openStore } from '../../src/store/store.ts';
+import { scratch } from '../support/scratch.ts';
+
+setFlagsFromString('--expose-gc');
+const collectGarbage = runInNewContext('gc');
+
+test('a pinned model stays as it was, through garbage collection and later fits', async () => {
+  const store = openStore(scratch());
+  const put = (byte) => store.write(() => store.tables.models.putSync('margin', Buffer.alloc(2 ** 20, byte)));
+  put(1);
+  const view = store.pinned('models', 'margin');
+  for (let byte = 2; byte < 10; byte++) {
+    store.refresh();
+    collectGarbage();
+    await turn();
+    put(byte);
+  }
+  expect(new Set(view)).toEqual(new Set([1]));
+});
