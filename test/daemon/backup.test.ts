@@ -3,7 +3,7 @@ import { lstatSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { bogogate } from '../support/bogogate.ts';
-import { clearFolder, fileOf, mail, run } from '../support/mail.ts';
+import { clearFolder, fileOf, mail, run, trainedData } from '../support/mail.ts';
 import { scratch } from '../support/scratch.ts';
 
 const data = scratch();
@@ -31,4 +31,12 @@ test('a file that is no backup is refused as such, and the store stays', async (
   const { code, stderr } = await bogogate(['--data', data, 'restore', fileOf(mail())]);
   expect([code, stderr]).toEqual([1, expect.stringContaining('is not a backup')]);
   expect((await run(data, 'status', '--json')).json()[0].examples.ham).toBe(2);
+});
+
+test('a restore keeps the fitted model of the backup', async () => {
+  const [trained, file, other] = [await trainedData(), join(scratch(), 'backup'), scratch()];
+  await run(trained, 'backup', file);
+  await run(other, 'restore', file);
+  const fittedAt = async (folder) => (await run(folder, 'status', '--json')).json()[0].fittedAt;
+  expect(await fittedAt(other)).toBe((await fittedAt(trained)) ?? 'a time');
 });
