@@ -22,6 +22,8 @@ import { checkServable, listeningOn, needsRestart, threadsFor } from './plan.ts'
 import { Reporter } from './reporter.ts';
 
 const WATCH_STORE_EVERY = SECOND;
+/** Under load, the judge looks for new training only this often. */
+const CATCH_UP_EVERY_MS = 2;
 
 export class Daemon {
   private config: Config;
@@ -32,7 +34,7 @@ export class Daemon {
   private readonly listeners: Service[] = [];
   private readonly threads: (Service & { isRunning: boolean })[] = [];
   private metrics: Metrics | undefined;
-  private opened: { store: Store; judge: Judge } | undefined;
+  private opened: { store: Store; judge: Judge; updatedAt: number } | undefined;
   private storeFault = 'the store is not open yet';
   private listening: Promise<void> | undefined;
   private watch: NodeJS.Timeout | undefined;
@@ -79,8 +81,13 @@ export class Daemon {
   }
 
   private readonly judge = async (): Promise<Judge> => {
-    if (!this.opened) throw new Error(this.storeFault);
-    return this.opened.judge.update(this.config.scoring);
+    const { opened } = this;
+    if (!opened) throw new Error(this.storeFault);
+    const now = performance.now();
+    if (now - opened.updatedAt < CATCH_UP_EVERY_MS) return opened.judge;
+    await opened.judge.update(this.config.scoring);
+    opened.updatedAt = now;
+    return opened.judge;
   };
 
   private readonly report = (passage: Passage): void => {
@@ -106,7 +113,7 @@ export class Daemon {
     const { config, log, logLines } = this;
     try {
       const store = openToServe(config.data);
-      this.opened = { store, judge: new Judge(store) };
+      this.opened = { store, judge: new Judge(store), updatedAt: -Infinity };
     } catch (error) {
       this.storeFault = reasonOf(error);
       log.error(`all mail passes as Unsure: ${this.storeFault}`);

@@ -112,6 +112,8 @@ export class MessageIntake implements Intake {
     if (this.isClosed) return;
     this.isClosed = true;
     this.spool?.free();
-    this.around.report({ ...this.passage, outcome, milliseconds: performance.now() - this.started });
+    const { via, envelope, bytes, reading, ruling, heldAs } = this.passage;
+    const milliseconds = performance.now() - this.started;
+    this.around.report({ via, envelope, bytes, milliseconds, reading, ruling, heldAs, outcome });
   }
 }
