@@ -1,10 +1,9 @@
 // Turns -s, -n, -S, -N and -u into decisions in the ledger. Unlike bogofilter's counts, these cannot be
 // given twice, nor taken back where they were never given.
 import type { Config } from '../config/schema.ts';
-import { textLength } from '../mailbox/parcels.ts';
 import type { Label, Reading } from '../message/example.ts';
+import { Batch } from '../store/batch.ts';
 import { type Decision, type Entry, labelOf, withLabel, without } from '../store/entry.ts';
-import { type Amendment, amend, BATCH } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 import { tokenize } from '../tokens/tokenize.ts';
 import { expire } from '../training/expiry.ts';
@@ -12,8 +11,6 @@ import { AUTOMATIC, currentUser } from '../training/label.ts';
 import { fitIfOverdue } from '../training/model.ts';
 import type { Registration, Request } from './flags.ts';
 
-/** How much text may wait for its transaction. Each one writes every token that it meets, so few are quicker. */
-const PENDING_CHARS = 24_000_000;
 /** Expiry reads the whole ledger, so it runs once in so many changes. There may be no daemon to do it. */
 const EXPIRY_STEP = 100;
 
@@ -23,13 +20,13 @@ export class Registrar {
   private readonly source: string;
   private readonly firstSerial: number;
   private readonly countsWords: boolean;
-  private readonly pending: Amendment[] = [];
-  private pendingChars = 0;
+  private readonly batch: Batch;
   private words = 0;
   private messages = 0;
 
   constructor(store: Store, { user = currentUser(), source = 'bogofilter', verbose }: Request) {
     this.store = store;
+    this.batch = new Batch(store);
     this.user = user;
     this.source = source;
     this.firstSerial = store.state.serial;
@@ -58,14 +55,11 @@ export class Registrar {
     const { fingerprint, example } = reading;
     this.messages++;
     if (this.countsWords) this.words += tokenize(example).length;
-    this.pending.push({ fingerprint, example, change });
-    this.pendingChars += textLength(reading);
-    if (this.pending.length >= BATCH || this.pendingChars >= PENDING_CHARS) this.flush();
+    this.batch.add({ fingerprint, example, change });
   }
 
   flush(): void {
-    amend(this.store, this.pending.splice(0));
-    this.pendingChars = 0;
+    this.batch.write();
   }
 
   async finish(config: Config): Promise<void> {

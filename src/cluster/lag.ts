@@ -36,7 +36,7 @@ export function unsentOf(table: ClusterTable, { collected }: Progress): number {
   return table.owed.count() + changes + documents.length;
 }
 
-export function isInTouch(table: ClusterTable, host: string, now: number): boolean {
+function isInTouch(table: ClusterTable, host: string, now: number): boolean {
   return !table.fault && now - (table.hosts.get(host)?.heardAt ?? 0) < SILENT_AFTER;
 }
 

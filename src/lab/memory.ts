@@ -25,9 +25,8 @@ export class MemoryWordlist implements Wordlist {
 
   /** Counts a message `repeats` times more, or fewer where that is negative. */
   add({ example, label, repeats = 1 }: Omit<Lesson, 'fingerprint'>): void {
-    const tokens = tokenize(example);
     const [spam, ham] = label === 'spam' ? [repeats, 0] : [0, repeats];
-    for (let at = 0; at < tokens.length; at++) this.held.add(tokens.low[at], tokens.high[at], spam, ham);
+    this.held.addAll(tokenize(example), spam, ham);
     this.totals[label] += repeats;
   }
 
@@ -57,7 +56,13 @@ export function trainingOf(
   const ordered = lessons.toSorted((a, b) => (a.fingerprint < b.fingerprint ? -1 : 1));
   return {
     size: sizeOf(lessons),
-    examples: () => ordered.map(({ example, label, repeats = 1 }) => ({ example, label, repeats })),
+    examples: () =>
+      ordered.map(({ fingerprint, example, label, repeats = 1 }) => ({
+        fingerprint,
+        example,
+        label,
+        repeats,
+      })),
     imports,
     wordlist,
   };

@@ -1,5 +1,4 @@
 // The mail of many files, in parcels of a size that is worth handing to another thread.
-import type { Reading } from '../message/example.ts';
 import { type NamedReading, readMailFiles } from './mailboxes.ts';
 
 const PARCEL_MESSAGES = 100;
@@ -13,16 +12,13 @@ export interface Parcel {
 export async function* parcelsOf(files: string[]): AsyncGenerator<Parcel> {
   let parcel: Parcel = { readings: [], problems: [] };
   for (const [file, path] of files.entries()) {
-    for await (const reading of readMailFiles([path], (...problem) => parcel.problems.push(problem))) {
-      if (parcel.readings.push({ ...reading, file }) < PARCEL_MESSAGES) continue;
+    for await (const { name, fingerprint, example } of readMailFiles([path], (...problem) =>
+      parcel.problems.push(problem),
+    )) {
+      if (parcel.readings.push({ name, fingerprint, example, file }) < PARCEL_MESSAGES) continue;
       yield parcel;
       parcel = { readings: [], problems: [] };
     }
   }
   yield parcel;
-}
-
-/** What a reading's memory mostly goes on. */
-export function textLength({ example }: Reading): number {
-  return example.parts.reduce((sum, part) => sum + part.text.length, 0);
 }

@@ -1,5 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { parcelsOf, textLength } from './parcels.ts';
+import { textLength } from '../message/example.ts';
+import { parcelsOf } from './parcels.ts';
 import type { Order } from './read-ahead.ts';
 
 /** How much may wait to be taken: about what one transaction of training takes in. */
@@ -11,7 +12,10 @@ async function send({ files, taken }: Order): Promise<void> {
   for await (const parcel of parcelsOf(files)) {
     parentPort?.postMessage(parcel);
     const sent = charsBefore.length;
-    const chars = parcel.readings.reduce((sum, reading) => sum + textLength(reading), charsBefore[sent - 1]);
+    const chars = parcel.readings.reduce(
+      (sum, { example }) => sum + textLength(example),
+      charsBefore[sent - 1],
+    );
     charsBefore.push(chars);
     for (let done = Atomics.load(taken, 0); ; done = Atomics.load(taken, 0)) {
       if (sent - done < MOST_AHEAD.parcels && chars - charsBefore[done] < MOST_AHEAD.chars) break;

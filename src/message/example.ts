@@ -47,3 +47,8 @@ export function isNamed(field: Field, name: string): boolean {
 export function fieldValue(example: Example, name: string): string {
   return example.fields.find((field) => isNamed(field, name))?.[1] ?? '';
 }
+
+/** What an example's memory mostly goes on. */
+export function textLength({ parts }: Example): number {
+  return parts.reduce((sum, part) => sum + part.text.length, 0);
+}

@@ -2,16 +2,12 @@
 // interrupted run resumes by being run again.
 import { dirname, resolve } from 'node:path';
 import { listMailFiles, STANDARD_INPUT } from '../mailbox/listing.ts';
-import { textLength } from '../mailbox/parcels.ts';
 import type { OnProblem } from '../mailbox/problem.ts';
 import { readAhead } from '../mailbox/read-ahead.ts';
 import type { Label } from '../message/example.ts';
+import { Batch } from '../store/batch.ts';
 import { withLabel } from '../store/entry.ts';
-import { type Amendment, amend, BATCH } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
-
-/** A batch ends early once its text is this long, so that long messages need no more memory than short. */
-const BATCH_CHARS = 24_000_000;
 
 /** A path that was given, with the files under it. */
 export interface Pile {
@@ -52,24 +48,18 @@ export function sourceOf(path: string, name: string): string {
 
 export async function trainPiles(store: Store, piles: Pile[], run: TrainingRun): Promise<Trained> {
   const trained: Trained = { spam: 0, ham: 0, relabelled: 0, known: 0 };
-  let batch: Amendment[] = [];
-  let chars = 0;
-
-  function write(): void {
-    for (const { before, after } of amend(store, batch)) {
+  const batch = new Batch(store, (amended) => {
+    for (const { before, after } of amended) {
       trained[after && after !== before ? after : 'known']++;
       if (before && after !== before) trained.relabelled++;
     }
-    batch = [];
-    chars = 0;
-  }
+  });
 
   const pileOfFile = piles.flatMap((pile) => pile.files.map(() => pile));
   let messages = 0;
   for await (const { readings, problems } of readAhead(piles.flatMap((pile) => pile.files))) {
     for (const problem of problems) run.onProblem(...problem);
-    for (const reading of readings) {
-      const { fingerprint, example, name, file } = reading;
+    for (const { fingerprint, example, name, file } of readings) {
       const { path, label } = pileOfFile[file];
       const decision = {
         source: run.source ?? sourceOf(path, name),
@@ -77,12 +67,10 @@ export async function trainPiles(store: Store, piles: Pile[], run: TrainingRun):
         time: Date.now(),
         label,
       };
-      batch.push({ fingerprint, example, change: (entry) => withLabel(entry, decision) });
-      chars += textLength(reading);
-      if (batch.length >= BATCH || chars >= BATCH_CHARS) write();
+      batch.add({ fingerprint, example, change: (entry) => withLabel(entry, decision) });
       run.onProgress(file, ++messages);
     }
   }
-  write();
+  batch.write();
   return trained;
 }

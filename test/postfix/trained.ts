@@ -6,7 +6,7 @@ import { bogogate } from '../support/bogogate.ts';
 import { scratch } from '../support/scratch.ts';
 
 /** A corpus message as a client sends it: without its mbox line, and without a former delivery's marks. */
-export function asSent(path) {
+function asSent(path) {
   const text = readFileSync(path, 'latin1');
   return Buffer.from(
     text.replace(/^From .*\n/, '').replace(/^(Return-Path|Delivered-To):.*\n/gim, ''),

@@ -13,7 +13,7 @@ import { afterAll, vi } from 'vitest';
 import { freePort, scratch } from './scratch.ts';
 
 export const DOMAIN = 'example.test';
-export const USERS = ['alice', 'bob', 'carol', 'postmaster'];
+const USERS = ['alice', 'bob', 'carol', 'postmaster'];
 export const STRANGER = '127.0.0.2';
 
 const run = promisify(execFile);

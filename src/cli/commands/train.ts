@@ -61,7 +61,7 @@ async function trainPaths(flags: TrainFlags, config: Config): Promise<[Store, Fi
     onProblem,
     onProgress: (done, messages) => progress.update(done, `${messages} messages`),
   };
-  const train = flags.onError ? (await import('../train-on-error.ts')).trainOnError : trainPiles;
+  const train = flags.onError ? (await import('../train/on-error.ts')).trainOnError : trainPiles;
   const trained = await train(store, piles, run, config).finally(progress.stop);
 
   print(summary(trained, skipped));
@@ -76,7 +76,7 @@ async function trainAll(flags: TrainFlags, config: Config): Promise<void> {
   const [store, finishFit] = isRoundsAlone ? [openStore(config.data)] : await trainPaths(flags, config);
   try {
     if (rounds !== undefined)
-      await (await import('../train-rounds.ts')).trainRounds(store, config, rounds, html);
+      await (await import('../train/rounds.ts')).trainRounds(store, config, rounds, html);
   } finally {
     await settle(store, config, finishFit);
   }
@@ -114,7 +114,7 @@ Examples:
     )
     .action(async (flags: TrainFlags, command: Command) => {
       const config = await configOf(command);
-      if (flags.sync) await (await import('../train-sync.ts')).trainSync(flags, config);
+      if (flags.sync) await (await import('../train/sync.ts')).trainSync(flags, config);
       else await trainAll(flags, config);
     });
 }

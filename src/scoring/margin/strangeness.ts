@@ -3,7 +3,7 @@
 import { ZONES, Zone } from '../../tokens/tokens.ts';
 import type { Matrix } from './matrix.ts';
 
-const HEADER_ZONES = [Zone.headline, Zone.header, Zone.wholeFields];
+const HEADER_ZONES: number[] = [Zone.headline, Zone.header, Zone.wholeFields];
 /** This share of the spam that trained counts as usual. */
 const USUAL_SHARE = 0.9;
 /** The margin that is asked for each unit of strangeness beyond the usual. */

@@ -1,19 +1,19 @@
 // `train --sync`: one pass of folder learning, over the folders that the flags name or else over all that
 // the configuration does. It exits with 1 if there were faults and no folder could be read.
 import { resolve } from 'node:path';
-import type { Config } from '../config/schema.ts';
-import { UserError } from '../errors.ts';
-import { configuredGlobs, discover, type Globs } from '../folders/disk/discover.ts';
-import { diskProblem } from '../folders/disk/problems.ts';
-import { describeProblem, type OnFolderProblem, type Problem } from '../folders/folder.ts';
-import { saveReport } from '../folders/health.ts';
-import { type Account, accountsOf } from '../folders/imap/account.ts';
-import { Learner } from '../folders/learner.ts';
-import type { Tally } from '../folders/look.ts';
-import { STANDARD_INPUT } from '../mailbox/listing.ts';
-import { openStore } from '../store/store.ts';
-import { counted, print, remark } from './output.ts';
-import { settle } from './settle.ts';
+import type { Config } from '../../config/schema.ts';
+import { UserError } from '../../errors.ts';
+import { configuredGlobs, discover, type Globs } from '../../folders/disk/discover.ts';
+import { diskProblem } from '../../folders/disk/problems.ts';
+import { describeProblem, type OnFolderProblem, type Problem } from '../../folders/folder.ts';
+import { saveReport } from '../../folders/health.ts';
+import { type Account, accountsOf } from '../../folders/imap/account.ts';
+import { Learner } from '../../folders/learner.ts';
+import type { Tally } from '../../folders/look.ts';
+import { STANDARD_INPUT } from '../../mailbox/listing.ts';
+import { openStore } from '../../store/store.ts';
+import { counted, print, remark } from '../output.ts';
+import { settle } from '../settle.ts';
 
 interface Flags {
   spam?: string[];
@@ -36,8 +36,8 @@ async function passOverAccount(
   onProblem: OnFolderProblem,
 ): Promise<Tally[]> {
   const [{ Session }, { accountProblem }] = await Promise.all([
-    import('../folders/imap/session.ts'),
-    import('../folders/imap/connection.ts'),
+    import('../../folders/imap/session.ts'),
+    import('../../folders/imap/connection.ts'),
   ]);
   const session = new Session(account);
   try {

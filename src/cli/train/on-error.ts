@@ -1,12 +1,12 @@
 // `train --on-error`: labels only the mail that the live scorer gets wrong or is unsure of.
-import type { Config } from '../config/schema.ts';
-import { Judge } from '../filter/judge.ts';
-import { readMailFiles } from '../mailbox/mailboxes.ts';
-import type { Label, Reading } from '../message/example.ts';
-import type { Store } from '../store/store.ts';
-import { labelMessages } from '../training/label.ts';
-import { type Pile, sourceOf, type Trained, type TrainingRun } from '../training/mailboxes.ts';
-import { fitModel } from '../training/model.ts';
+import type { Config } from '../../config/schema.ts';
+import { Judge } from '../../filter/judge.ts';
+import { readMailFiles } from '../../mailbox/mailboxes.ts';
+import type { Label, Reading } from '../../message/example.ts';
+import type { Store } from '../../store/store.ts';
+import { labelMessages } from '../../training/label.ts';
+import { type Pile, sourceOf, type Trained, type TrainingRun } from '../../training/mailboxes.ts';
+import { fitModel } from '../../training/model.ts';
 
 /** A fit comes when the training has grown by this share, which keeps the whole run linear. */
 const REFIT_GROWTH = 0.1;
