@@ -34,7 +34,7 @@ export function frame(command, ...fields) {
   return bytes;
 }
 
-export const macros = (command, ...pairs) => frame('D', Buffer.from(command), ...pairs);
+const macros = (command, ...pairs) => frame('D', Buffer.from(command), ...pairs);
 
 /** As in Postfix, the header ends at the first line that is no field. An mbox `From ` line is dropped. */
 function split(message) {
