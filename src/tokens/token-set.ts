@@ -15,7 +15,9 @@ const prefixes: string[] = [];
 
 /** Declares a kind. Call it as a module loads, and not for each message. */
 export function kind(prefix: string, zone: Zone): Kind {
-  return { ...hashOf(prefix), id: prefixes.push(prefix) - 1, zone };
+  // A spread would give each kind a shape of its own, and slow every loop that reads one.
+  const { low, high } = hashOf(prefix);
+  return { low, high, id: prefixes.push(prefix) - 1, zone };
 }
 
 /** With a prefix, this many code units stay within the 200 bytes that a token may take. */

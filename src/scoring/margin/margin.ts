@@ -17,6 +17,7 @@ import {
 import { fit } from './fit.ts';
 import { type Model, openModel } from './model.ts';
 import { STRANGER_PRICE, strangenessOf } from './strangeness.ts';
+import { ABSENT } from './table.ts';
 import { UNSEEN_SCALE, zoneFactor } from './weighting.ts';
 
 const LEAST_TRAINING = 10;
@@ -33,11 +34,13 @@ class Margin implements Scorer {
   private readonly model: Model;
   private readonly overlay = new HashIndex();
   private changes = new Float64Array(0);
-  /** For each feature of the last message weighed: its value in the message's vector, and its weight. */
-  private values = new Float64Array(1024);
+  /** For each feature of the last message weighed: its scale and its weight. */
+  private scales = new Float64Array(1024);
   private weights = new Float64Array(1024);
+  /** For each zone of that message: what its scales are multiplied by, and the sum of their products with the weights. */
   private readonly factors = new Float64Array(ZONES);
-  /** For each zone of that message: how many features it has, and how many of those no training had. */
+  private readonly sums = new Float64Array(ZONES);
+  /** Also how many features it has, and how many of those no training had. */
   private readonly all = new Int32Array(ZONES);
   private readonly unseen = new Int32Array(ZONES);
 
@@ -68,7 +71,8 @@ class Margin implements Scorer {
     ].filter(({ weight }) => weight !== 0);
     for (let at = 0; at < features.length; at++) {
       const weight =
-        STEEPNESS * (this.values[at] * this.weights[at] + (at < prior.length ? prior.terms[at] : 0));
+        STEEPNESS *
+        (this.valueAt(features, at) * this.weights[at] + (at < prior.length ? prior.terms[at] : 0));
       if (weight !== 0) evidence.push({ token: features.text(at), weight });
     }
     return strongestFirst(evidence);
@@ -79,7 +83,7 @@ class Margin implements Scorer {
     const features = featuresOf(example);
     const sign = label === 'spam' ? 1 : -1;
     const shortfall = 1 - sign * this.weigh(features);
-    const values = this.values.subarray(0, features.length);
+    const values = this.scales.subarray(0, features.length).map((_, at) => this.valueAt(features, at));
     const squares = values.reduce((sum, value) => sum + value * value, 0);
     if (shortfall <= 0 || squares === 0) return;
     const step = (sign * shortfall) / squares;
@@ -105,33 +109,58 @@ class Margin implements Scorer {
     return change !== 0 && doubts.isNear(features, Math.sign(change)) ? change : 0;
   }
 
-  /** The message's margin by its weights. Leaves its terms in `values` and `weights`. */
-  private weigh(features: Features): number {
-    const { length, low, high, zone } = features;
-    this.values = withRoom(this.values, length);
-    this.weights = withRoom(this.weights, length);
-    const { overlay, values, weights, factors, all, unseen } = this;
-    const { weights: table, prior, bias } = this.model;
-    let margin = bias + prior.weigh(features);
-    const unseenScale = prior.trust * UNSEEN_SCALE;
-    const slots = table.slotsOf(features);
-    for (const each of [factors, all, unseen]) each.fill(0);
+  /** A feature's value in the vector of the last message weighed. */
+  private valueAt(features: Features, at: number): number {
+    return this.scales[at] * this.factors[features.zone[at]];
+  }
+
+  /** Adds the overlay to the weights. A feature that it has is no longer unseen. */
+  private layOver({ length, low, high, zone }: Features): void {
     for (let at = 0; at < length; at++) {
-      const slot = slots[at];
-      const changed = overlay.length === 0 ? -1 : overlay.find(low[at], high[at]);
-      weights[at] = table.weight(slot) + (changed < 0 ? 0 : this.changes[changed]);
-      if (table.has(slot)) values[at] = table.scale(slot);
-      else {
-        values[at] = unseenScale + (at < prior.length ? prior.floors[at] : 0);
-        if (changed < 0) unseen[zone[at]]++;
-      }
-      all[zone[at]]++;
-      factors[zone[at]] += values[at] * values[at];
+      const changed = this.overlay.find(low[at], high[at]);
+      if (changed < 0) continue;
+      this.weights[at] += this.changes[changed];
+      if (this.scales[at] === ABSENT) this.unseen[zone[at]]--;
     }
-    for (let each = 0; each < ZONES; each++) factors[each] = zoneFactor(each, factors[each]);
-    for (let at = 0; at < length; at++) {
-      values[at] *= factors[zone[at]];
-      margin += values[at] * weights[at];
+  }
+
+  /** The message's margin by its weights. Leaves its terms in the fields. */
+  private weigh(features: Features): number {
+    const { length, zone } = features;
+    this.scales = withRoom(this.scales, length);
+    this.weights = withRoom(this.weights, length);
+    const { scales, weights, factors, sums, all, unseen } = this;
+    const { weights: table, prior, bias } = this.model;
+    for (const each of [factors, sums, all, unseen]) each.fill(0);
+    table.lookUp(features, weights, scales);
+    if (this.overlay.length > 0) this.layOver(features);
+
+    let margin = bias + prior.weigh(features);
+    const { floors, length: floored } = prior;
+    const unseenScale = prior.trust * UNSEEN_SCALE;
+    // Features of one zone come in runs, whose sums stay in registers.
+    for (let at = 0; at < length; ) {
+      const own = zone[at];
+      const first = at;
+      let sum = 0;
+      let squares = 0;
+      let absent = 0;
+      for (; at < length && zone[at] === own; at++) {
+        if (scales[at] === ABSENT) {
+          scales[at] = unseenScale + (at < floored ? floors[at] : 0);
+          absent++;
+        }
+        sum += scales[at] * weights[at];
+        squares += scales[at] * scales[at];
+      }
+      sums[own] += sum;
+      factors[own] += squares;
+      all[own] += at - first;
+      unseen[own] += absent;
+    }
+    for (let each = 0; each < ZONES; each++) {
+      factors[each] = zoneFactor(each, factors[each]);
+      margin += factors[each] * sums[each];
     }
     return margin;
   }

@@ -7,7 +7,7 @@ import { featureOf } from '../../tokens/tokenize.ts';
 import { type Features, ZONES } from '../../tokens/tokens.ts';
 import type { Counts, Cutoffs, Imported } from '../scorer.ts';
 import { tokenSpamicity } from '../token-spamicity.ts';
-import { Table, tableBytes } from './table.ts';
+import { ABSENT, Table, tableBytes } from './table.ts';
 import { byZone, rarityOf } from './weighting.ts';
 
 /** The cutoffs for imported counts alone, which cannot be cross-validated. */
@@ -42,17 +42,17 @@ export class Prior {
 
   /** Its part of the message's margin. */
   weigh({ tokenCount, low, high, zone }: Features): number {
-    this.length = this.trust === 1 ? 0 : tokenCount;
+    if (this.trust === 1) return 0;
+    this.length = tokenCount;
     this.terms = withRoom(this.terms, this.length);
     this.floors = withRoom(this.floors, this.length);
     const { table, terms, floors, factors, length } = this;
     const share = 1 - this.trust;
-    const slots = table.slotsOf({ length, low, high });
+    table.lookUp({ length, low, high }, terms, floors);
     factors.fill(SLACK);
     for (let at = 0; at < length; at++) {
-      const slot = slots[at];
-      const rarity = table.has(slot) ? table.scale(slot) : 1;
-      terms[at] = table.weight(slot) * rarity;
+      const rarity = floors[at] === ABSENT ? 1 : floors[at];
+      terms[at] *= rarity;
       // A few examples cannot tell rare features from common ones, and would move all mail by the common ones.
       floors[at] = share * RARE_SCALE * rarity * rarity;
       if (terms[at] !== 0) factors[zone[at]] += rarity;
