@@ -68,7 +68,9 @@ export class Header {
     return this.essentials.get(name) ?? '';
   }
 
+  /** To be called once, at the end. */
   decoded(bodyCharset: string): Field[] {
-    return this.fields.map(([name, value]) => [name, decodeValue(value, bodyCharset)]);
+    for (const field of this.fields) field[1] = decodeValue(field[1], bodyCharset);
+    return this.fields;
   }
 }

@@ -45,11 +45,14 @@ export function tokenize(example: Example): Tokens {
 /** Those tokens as `featureOf` spells them, from the ends of a long text, and then traits. Valid for as long. */
 export function featuresOf(example: Example): Features {
   const { fields, pages } = open(example);
-  const plain = pages.map(({ text, markup }) => ({ text: undisguise(endsOf(text)), markup: endsOf(markup) }));
-  for (const { text } of plain) addWords(set, TEXT, text.toLowerCase());
-  for (const { markup } of plain) addWords(set, MARKUP, markup.toLowerCase());
+  for (const page of pages) {
+    page.text = undisguise(endsOf(page.text));
+    page.markup = endsOf(page.markup);
+    addWords(set, TEXT, page.text.toLowerCase());
+  }
+  for (const { markup } of pages) addWords(set, MARKUP, markup.toLowerCase());
   set.tokenCount = set.length;
-  addTraits(set, fields, plain);
+  addTraits(set, fields, pages);
   return set;
 }
 
@@ -70,10 +73,11 @@ function open(example: Example): { fields: SentField[]; pages: Page[] } {
   set.clear();
   const fields = sentFields(example.fields);
   addFields(fields);
-  for (const part of example.parts) addDeclarations(part);
-  const pages = example.parts.map(({ type, text }) =>
-    type === 'text/html' ? pageOf(text) : { text, markup: '' },
-  );
+  const pages: Page[] = [];
+  for (const part of example.parts) {
+    addDeclarations(part);
+    pages.push(part.type === 'text/html' ? pageOf(part.text) : { text: part.text, markup: '' });
+  }
   return { fields, pages };
 }
 
