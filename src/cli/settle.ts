@@ -3,16 +3,17 @@ import type { Config } from '../config/schema.ts';
 import { Judge } from '../filter/judge.ts';
 import type { Store } from '../store/store.ts';
 import { expire } from '../training/expiry.ts';
-import type { FinishFit } from '../training/fit-along.ts';
+import type { HeadStart } from '../training/head-start.ts';
 import { fitModel } from '../training/model.ts';
 import { counted, print, remark } from './output.ts';
 
 /** Expires what is due, fits the model, and says which store now holds what. */
-export async function settle(store: Store, config: Config, finishFit?: FinishFit): Promise<void> {
+export async function settle(store: Store, config: Config, headStart?: HeadStart): Promise<void> {
   const expired = expire(store, config.ledger, Date.now());
   if (expired > 0)
     print(`${counted(expired, 'old example')} expired; [ledger] in the configuration sets the bounds.`);
-  await finishFit?.();
+  else await headStart?.switchToModel();
+  headStart?.stop();
   await fitModel(store, config.scoring);
 
   const { spam, ham } = store.state.examples;

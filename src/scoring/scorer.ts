@@ -64,11 +64,17 @@ export interface Scorer {
   learn?(labelled: Labelled): void;
 }
 
+export interface Fitting {
+  /** In any order. */
+  add(example: LiveExample): void;
+  finish(settings: ScoringSettings): Uint8Array;
+}
+
 export interface Method {
   /** Derives the model: the same bytes from the same training. A scorer that reads only the wordlist has none. */
   fit?(training: Training, settings: ScoringSettings): Uint8Array;
-  /** Whether `fit` reads only the imports and, once and in any order, the examples. It can then start before the last is stored. */
-  readonly fitsAsTheyCome?: boolean;
+  /** The same in steps, for a scorer that needs no wordlist and no repeats: it can start before all is stored. */
+  startFit?(imports: Imported[]): Fitting;
   /** Must be quick at any size of model, which it may keep but not change. Without one, nothing is fitted yet. */
   load(model: Uint8Array | undefined, wordlist: Wordlist, settings: ScoringSettings): Scorer;
 }

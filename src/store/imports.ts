@@ -2,6 +2,7 @@
 // be replaced, taken out again, and counted anew in a rebuild.
 import type { Counts, Imported } from '../scoring/scorer.ts';
 import type { Store } from './store.ts';
+import type { ImportStamp } from './tables.ts';
 import { addCounts, type Row } from './wordlist.ts';
 
 const NEWLINE = 0x0a;
@@ -33,11 +34,15 @@ function* negated(rows: Iterable<Row>): Generator<Row> {
   for (const [token, spam, ham] of rows) yield [token, -spam, -ham];
 }
 
+export function importStamps(store: Store): [name: string, stamp: ImportStamp][] {
+  return Array.from(store.tables.imports.getRange(), ({ key, value }) => [key, value]);
+}
+
 /** The imports, in the order of their names. One that was taken out stays behind as a stamp without rows. */
 export function storedImports(store: Store): (Imported & { name: string })[] {
-  return [...store.tables.imports.getRange()]
-    .filter(({ value }) => value.tokens > 0)
-    .map(({ key, value }) => ({ name: key, totals: value.totals, rows: () => importedRows(store, key) }));
+  return importStamps(store)
+    .filter(([, { tokens }]) => tokens > 0)
+    .map(([name, { totals }]) => ({ name, totals, rows: () => importedRows(store, name) }));
 }
 
 /** Puts these counts in place of any import of that name. With no rows and zero totals, it takes one out. */

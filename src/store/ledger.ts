@@ -30,7 +30,7 @@ export interface Amended {
 }
 
 /** Storing turns a lone surrogate into another character. Counting must see what a later read will. */
-function asStored({ fields, parts }: Example): Example {
+export function asStored({ fields, parts }: Example): Example {
   return {
     fields: fields.map(([name, value]) => [name.toWellFormed(), value.toWellFormed()]),
     parts: parts.map((part) => ({ ...part, name: part.name.toWellFormed(), text: part.text.toWellFormed() })),
@@ -107,6 +107,16 @@ export function amend(store: Store, amendments: Amendment[], now = Date.now()): 
 /** Every entry, tombstones too, in fingerprint order. */
 export function* ledgerEntries(store: Store): Generator<[fingerprint: string, entry: StoredEntry]> {
   for (const { key, value } of store.tables.ledger.getRange()) yield [key, value];
+}
+
+/** The label of each message that has one, by fingerprint. */
+export function liveLabels(store: Store): Map<string, Label> {
+  const labels = new Map<string, Label>();
+  for (const [fingerprint, entry] of ledgerEntries(store)) {
+    const label = labelOf(entry);
+    if (label) labels.set(fingerprint, label);
+  }
+  return labels;
 }
 
 /** The example of a message that has a label. */

@@ -2,8 +2,8 @@
 // interrupted run resumes by being run again.
 import { dirname, resolve } from 'node:path';
 import { listMailFiles, STANDARD_INPUT } from '../mailbox/listing.ts';
+import { type Parcel, parcelsOf } from '../mailbox/parcels.ts';
 import type { OnProblem } from '../mailbox/problem.ts';
-import { readAhead } from '../mailbox/read-ahead.ts';
 import type { Label } from '../message/example.ts';
 import { Batch } from '../store/batch.ts';
 import { withLabel } from '../store/entry.ts';
@@ -29,6 +29,8 @@ export interface TrainingRun {
   user: string;
   /** By default, `train:` and the place that the mail came from. */
   source?: string;
+  /** The mail of the piles, where another thread reads it. */
+  parcels?: AsyncIterable<Parcel>;
   onProblem: OnProblem;
   onProgress(files: number, messages: number): void;
 }
@@ -57,7 +59,8 @@ export async function trainPiles(store: Store, piles: Pile[], run: TrainingRun):
 
   const pileOfFile = piles.flatMap((pile) => pile.files.map(() => pile));
   let messages = 0;
-  for await (const { readings, problems } of readAhead(piles.flatMap((pile) => pile.files))) {
+  const parcels = run.parcels ?? parcelsOf(piles.flatMap((pile) => pile.files));
+  for await (const { readings, problems } of parcels) {
     for (const problem of problems) run.onProblem(...problem);
     for (const { fingerprint, example, name, file } of readings) {
       const { path, label } = pileOfFile[file];

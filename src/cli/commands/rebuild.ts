@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { rebuildWordlist } from '../../store/ledger.ts';
 import { openStore } from '../../store/store.ts';
-import { fitAlong } from '../../training/fit-along.ts';
+import { HeadStart } from '../../training/head-start.ts';
 import { configOf } from '../arguments.ts';
 import { counted, print } from '../output.ts';
 import { settle } from '../settle.ts';
@@ -14,9 +14,9 @@ export function define(program: Command): void {
     .action(async (_flags: unknown, command: Command) => {
       const config = await configOf(command);
       const store = openStore(config.data);
-      const finishFit = await fitAlong(store, config);
+      const headStart = HeadStart.for(store, config, []);
       rebuildWordlist(store);
       print(`Rebuilt the wordlist: ${counted(store.size('wordlist'), 'token')}.`);
-      await settle(store, config, finishFit);
+      await settle(store, config, headStart);
     });
 }

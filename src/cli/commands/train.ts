@@ -2,9 +2,8 @@ import { type Command, Option } from 'commander';
 import type { Config } from '../../config/schema.ts';
 import { UserError } from '../../errors.ts';
 import { STANDARD_INPUT } from '../../mailbox/listing.ts';
-import { isWorthAThread } from '../../mailbox/read-ahead.ts';
 import { openStore, type Store } from '../../store/store.ts';
-import { type FinishFit, fitAlong } from '../../training/fit-along.ts';
+import { HeadStart, isWorthAThread } from '../../training/head-start.ts';
 import { currentUser } from '../../training/label.ts';
 import { listPiles, type Trained, type TrainingRun, trainPiles } from '../../training/mailboxes.ts';
 import { configOf, countArgument } from '../arguments.ts';
@@ -35,7 +34,7 @@ function summary({ spam, ham, relabelled, known }: Trained, skipped: number): st
   return `${[`Trained ${spam} spam and ${ham} ham`, ...notes.filter(Boolean)].join('; ')}.`;
 }
 
-async function trainPaths(flags: TrainFlags, config: Config): Promise<[Store, FinishFit?]> {
+async function trainPaths(flags: TrainFlags, config: Config): Promise<[Store, HeadStart?]> {
   const paths = [...(flags.spam ?? []), ...(flags.ham ?? [])];
   if (paths.length === 0) throw new UserError('nothing to train: give --spam PATH or --ham PATH');
   const both = flags.spam?.find((path) => flags.ham?.includes(path));
@@ -51,13 +50,14 @@ async function trainPaths(flags: TrainFlags, config: Config): Promise<[Store, Fi
   const piles = listPiles(flags, onProblem);
   const store = openStore(config.data);
   const files = piles.flatMap((pile) => pile.files);
-  const fitsOnce = !flags.onError && flags.rounds === undefined;
-  const finishFit = fitsOnce && isWorthAThread(files) ? await fitAlong(store, config) : undefined;
+  const wantsThread = !flags.onError && isWorthAThread(files);
+  const headStart = wantsThread ? HeadStart.for(store, config, piles, flags.rounds === undefined) : undefined;
   const progress = await startProgress('Training', files.length);
   say = progress.remark;
   const run: TrainingRun = {
     user: flags.user ?? currentUser(),
     source: flags.source,
+    parcels: headStart?.parcels(),
     onProblem,
     onProgress: (done, messages) => progress.update(done, `${messages} messages`),
   };
@@ -66,19 +66,19 @@ async function trainPaths(flags: TrainFlags, config: Config): Promise<[Store, Fi
 
   print(summary(trained, skipped));
   if (skipped > 0 && trained.spam + trained.ham + trained.known === 0) process.exitCode = 1;
-  return [store, finishFit];
+  return [store, headStart];
 }
 
 async function trainAll(flags: TrainFlags, config: Config): Promise<void> {
   const { rounds, html } = flags;
   if (html && rounds === undefined) throw new UserError('--html reports on rounds: add --rounds');
   const isRoundsAlone = rounds !== undefined && !flags.spam && !flags.ham;
-  const [store, finishFit] = isRoundsAlone ? [openStore(config.data)] : await trainPaths(flags, config);
+  const [store, headStart] = isRoundsAlone ? [openStore(config.data)] : await trainPaths(flags, config);
   try {
     if (rounds !== undefined)
       await (await import('../train/rounds.ts')).trainRounds(store, config, rounds, html);
   } finally {
-    await settle(store, config, finishFit);
+    await settle(store, config, headStart);
   }
 }
 

@@ -2,9 +2,9 @@
 // and then the weights come from every other example.
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { cutoffsFrom } from '../cutoffs.ts';
-import type { Counts, Cutoffs, Training } from '../scorer.ts';
+import type { Counts, Cutoffs, Fitting, Imported, Training } from '../scorer.ts';
 import { type Contradictions, canBeSketched, contradictionsIn, Doubts } from './doubts.ts';
-import { type Matrix, matrixOf } from './matrix.ts';
+import { type Matrix, MatrixBuilder } from './matrix.ts';
 import { packModel } from './model.ts';
 import { PRIOR_CUTOFFS, Prior, priorOf, trustOf } from './prior.ts';
 import { Solver } from './solver.ts';
@@ -50,11 +50,7 @@ function sumOf(all: Counts[]): Counts {
   });
 }
 
-export function fit(training: Training, settings: ScoringSettings): Uint8Array {
-  const imported = sumOf(training.imports.map(({ totals }) => totals));
-  const prior = priorOf(training.imports, imported);
-  const matrix = matrixOf(training.examples(), prior);
-
+function modelOf(matrix: Matrix, prior: Prior, imported: Counts, settings: ScoringSettings): Uint8Array {
   const solver = new Solver(matrix, trustOf(imported, matrix.size));
   const { cutoffs, doubted, slips } = validate(matrix, solver, settings.ham_as_spam);
   const isSketched = (row: number): boolean => canBeSketched(matrix, row);
@@ -71,4 +67,20 @@ export function fit(training: Training, settings: ScoringSettings): Uint8Array {
     },
     { ...matrix.features, weight: (entry) => solver.weight(entry), scale: (entry) => solver.scale(entry) },
   );
+}
+
+export function startFit(imports: Imported[]): Fitting {
+  const imported = sumOf(imports.map(({ totals }) => totals));
+  const prior = priorOf(imports, imported);
+  const builder = new MatrixBuilder(prior);
+  return {
+    add: (example) => builder.add(example),
+    finish: (settings) => modelOf(builder.finish(), prior, imported, settings),
+  };
+}
+
+export function fit(training: Training, settings: ScoringSettings): Uint8Array {
+  const fitting = startFit(training.imports);
+  for (const example of training.examples()) fitting.add(example);
+  return fitting.finish(settings);
 }

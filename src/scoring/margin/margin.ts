@@ -14,7 +14,7 @@ import {
   type Scorer,
   strongestFirst,
 } from '../scorer.ts';
-import { fit } from './fit.ts';
+import { fit, startFit } from './fit.ts';
 import { type Model, openModel } from './model.ts';
 import { STRANGER_PRICE, strangenessOf } from './strangeness.ts';
 import { ABSENT } from './table.ts';
@@ -168,7 +168,7 @@ class Margin implements Scorer {
 
 export const margin: Method = {
   fit,
-  fitsAsTheyCome: true,
+  startFit,
   load(bytes, wordlist, settings) {
     const untrained = { size: { spam: 0, ham: 0 }, examples: () => [], imports: [], wordlist };
     return new Margin(openModel(bytes ?? fit(untrained, settings)));

@@ -43,36 +43,6 @@ function fill(cells: Int32Array, { length, zone }: Tokens, numbers: Int32Array):
   for (let at = 0; at < length; at++) cells[cells[zone[at]]++] = numbers[at];
 }
 
-/** The matrix with its rows and features in the order that they came. */
-function asRead(examples: Iterable<LiveExample>, prior: Prior): Matrix {
-  const rows: Row[] = [];
-  const size: Counts = { spam: 0, ham: 0 };
-  const counts = new TokenCounts();
-  let floors = new Float32Array(0);
-  let block = new Int32Array(0);
-  for (const { fingerprint, example, label } of examples) {
-    const features = featuresOf(example);
-    const numbers = counts.addAll(features, Number(label === 'spam'), Number(label === 'ham'));
-    const length = ZONES + features.length;
-    if (block.length < length) block = new Int32Array(Math.max(BLOCK, length));
-    const cells = block.subarray(0, length);
-    block = block.subarray(length);
-    fill(cells, features, numbers);
-    rows.push({ fingerprint, sign: label === 'spam' ? 1 : -1, prior: prior.weigh(features), cells });
-    size[label]++;
-    if (prior.trust < 1) floors = withRoom(floors, counts.index.length);
-    for (let at = 0; at < prior.length; at++) floors[numbers[at]] = prior.floors[at];
-  }
-  const { length, low, high } = counts.index;
-  return {
-    rows,
-    size,
-    features: { length, low, high },
-    counts: { spam: counts.spam, ham: counts.ham },
-    floors,
-  };
-}
-
 /** Numbers the features anew in the cells, by falling count and then as they first occur. Gives the old numbers. */
 function renumber({ rows, features, counts: { spam, ham } }: Matrix): Int32Array {
   // For each count, the number that the next feature with that count gets.
@@ -95,17 +65,56 @@ function renumber({ rows, features, counts: { spam, ham } }: Matrix): Int32Array
   return olds;
 }
 
-/** `prior` must have no trust in the examples, unless there are no imports. */
-export function matrixOf(examples: Iterable<LiveExample>, prior: Prior): Matrix {
-  const matrix = asRead(examples, prior);
-  const { rows, features, counts, floors } = matrix;
-  rows.sort((a, b) => (a.fingerprint < b.fingerprint ? -1 : 1));
-  const olds = renumber(matrix);
-  const spare = new Int32Array(olds.length);
-  const floorBits = floors.length > 0 ? [new Int32Array(floors.buffer)] : [];
-  for (const column of [features.low, features.high, counts.spam, counts.ham, ...floorBits]) {
-    for (let feature = 0; feature < olds.length; feature++) spare[feature] = column[olds[feature]];
-    column.set(spare);
+function reorder(column: Int32Array, olds: Int32Array, spare: Int32Array): void {
+  for (let feature = 0; feature < olds.length; feature++) spare[feature] = column[olds[feature]];
+  column.set(spare);
+}
+
+export class MatrixBuilder {
+  private readonly prior: Prior;
+  private readonly rows: Row[] = [];
+  private readonly size: Counts = { spam: 0, ham: 0 };
+  private counts = new TokenCounts();
+  private floors = new Float32Array(0);
+  private block = new Int32Array(0);
+
+  /** `prior` must be as it is before any example. */
+  constructor(prior: Prior) {
+    this.prior = prior;
   }
-  return matrix;
+
+  add({ fingerprint, example, label }: LiveExample): void {
+    const { prior, counts } = this;
+    const features = featuresOf(example);
+    const numbers = counts.addAll(features, Number(label === 'spam'), Number(label === 'ham'));
+    const cells = this.allot(ZONES + features.length);
+    fill(cells, features, numbers);
+    this.rows.push({ fingerprint, sign: label === 'spam' ? 1 : -1, prior: prior.weigh(features), cells });
+    this.size[label]++;
+    if (prior.trust < 1) this.floors = withRoom(this.floors, counts.index.length);
+    for (let at = 0; at < prior.length; at++) this.floors[numbers[at]] = prior.floors[at];
+  }
+
+  private allot(length: number): Int32Array {
+    if (this.block.length < length) this.block = new Int32Array(Math.max(BLOCK, length));
+    const cells = this.block.subarray(0, length);
+    this.block = this.block.subarray(length);
+    return cells;
+  }
+
+  /** To be called once. */
+  finish(): Matrix {
+    const { rows, size, floors } = this;
+    const { spam, ham, index } = this.counts;
+    const { length, low, high } = index;
+    // Frees the index's slots.
+    this.counts = new TokenCounts();
+    rows.sort((a, b) => (a.fingerprint < b.fingerprint ? -1 : 1));
+    const matrix = { rows, size, features: { length, low, high }, counts: { spam, ham }, floors };
+    const olds = renumber(matrix);
+    const spare = new Int32Array(length);
+    for (const column of [low, high, spam, ham]) reorder(column, olds, spare);
+    if (floors.length > 0) reorder(new Int32Array(floors.buffer), olds, spare);
+    return matrix;
+  }
 }
