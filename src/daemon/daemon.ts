@@ -6,8 +6,9 @@ import { hostLags } from '../cluster/lag.ts';
 import { pathInConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
+import { followingJudge } from '../filter/following.ts';
 import type { Filter } from '../filter/intake.ts';
-import { Judge } from '../filter/judge.ts';
+import type { Judge } from '../filter/judge.ts';
 import { MessageIntake, type Passage } from '../filter/passage.ts';
 import type { SpoolSpace } from '../filter/spool.ts';
 import { statusOf } from '../filter/status.ts';
@@ -16,14 +17,13 @@ import { Thread } from '../service/thread.ts';
 import { Quarantine } from '../store/quarantine.ts';
 import { openToServe, type Store, storeFile } from '../store/store.ts';
 import { SECOND } from '../time.ts';
+import { Assessors } from './assessors.ts';
 import type { KeeperNote } from './keeper.worker.ts';
 import type { Gauged, Metrics } from './metrics.ts';
 import { checkServable, listeningOn, needsRestart, threadsFor } from './plan.ts';
 import { Reporter } from './reporter.ts';
 
 const WATCH_STORE_EVERY = SECOND;
-/** Under load, the judge looks for new training only this often. */
-const CATCH_UP_EVERY_MS = 2;
 
 export class Daemon {
   private config: Config;
@@ -34,7 +34,7 @@ export class Daemon {
   private readonly listeners: Service[] = [];
   private readonly threads: (Service & { isRunning: boolean })[] = [];
   private metrics: Metrics | undefined;
-  private opened: { store: Store; judge: Judge; updatedAt: number } | undefined;
+  private opened: { store: Store; judge(): Promise<Judge>; helpers: Assessors } | undefined;
   private storeFault = 'the store is not open yet';
   private listening: Promise<void> | undefined;
   private watch: NodeJS.Timeout | undefined;
@@ -61,8 +61,8 @@ export class Daemon {
     const { config, log } = this;
     const filter: Filter = {
       open: (envelope, via) => {
-        const around = { config: this.config, space: this.space, judge: this.judge, report: this.report };
-        return new MessageIntake(around, envelope, via);
+        const { config, space, opened, judge, report } = this;
+        return new MessageIntake({ config, space, helpers: opened?.helpers, judge, report }, envelope, via);
       },
     };
     if (config.metrics.listen) {
@@ -81,13 +81,8 @@ export class Daemon {
   }
 
   private readonly judge = async (): Promise<Judge> => {
-    const { opened } = this;
-    if (!opened) throw new Error(this.storeFault);
-    const now = performance.now();
-    if (now - opened.updatedAt < CATCH_UP_EVERY_MS) return opened.judge;
-    await opened.judge.update(this.config.scoring);
-    opened.updatedAt = now;
-    return opened.judge;
+    if (!this.opened) throw new Error(this.storeFault);
+    return this.opened.judge();
   };
 
   private readonly report = (passage: Passage): void => {
@@ -113,7 +108,8 @@ export class Daemon {
     const { config, log, logLines } = this;
     try {
       const store = openToServe(config.data);
-      this.opened = { store, judge: new Judge(store), updatedAt: -Infinity };
+      const judge = followingJudge(store, () => this.config.scoring);
+      this.opened = { store, judge, helpers: new Assessors(config, log) };
     } catch (error) {
       this.storeFault = reasonOf(error);
       log.error(`all mail passes as Unsure: ${this.storeFault}`);
@@ -165,7 +161,8 @@ export class Daemon {
     checkServable(config);
     const fixed = needsRestart(this.config, config);
     if (fixed.length > 0) throw new UserError(`a change of ${fixed.join(', ')} needs a restart`);
-    const steps = [...this.listeners, ...this.threads].map((service) => service.prepare?.(config));
+    const services = [...this.listeners, ...this.threads, this.opened?.helpers];
+    const steps = services.map((service) => service?.prepare?.(config));
     for (const step of steps) step?.();
     this.adopt(config);
   }
@@ -177,6 +174,7 @@ export class Daemon {
     await this.listening?.catch(() => {});
     await Promise.all(this.listeners.map((listener) => listener.close()));
     this.reporter.close();
+    await this.opened?.helpers.close();
     await Promise.all(this.threads.map((thread) => thread.close()));
     return !this.threads.some((thread) => thread.isRunning);
   }

@@ -2,7 +2,6 @@
 // Unsure for the review queue. All writing is left to the keeper.
 import type { Logger } from 'pino';
 import { listing, type Passage } from '../filter/passage.ts';
-import { fieldValue } from '../message/example.ts';
 import type { Thread } from '../service/thread.ts';
 import { idOf } from '../store/queue.ts';
 import type { Traffic } from '../store/tables.ts';
@@ -14,7 +13,16 @@ import type { KeeperNote } from './keeper.worker.ts';
 const MOST_BACKLOG = 1000;
 const COUNT_EVERY = 2 * SECOND;
 
-function logLine({ via, envelope, reading, ruling, outcome, heldAs, bytes, milliseconds }: Passage): object {
+function logLine({
+  via,
+  envelope,
+  assessment,
+  ruling,
+  outcome,
+  heldAs,
+  bytes,
+  milliseconds,
+}: Passage): object {
   return {
     via,
     queueId: outcome.queueId,
@@ -23,8 +31,8 @@ function logLine({ via, envelope, reading, ruling, outcome, heldAs, bytes, milli
     login: envelope.login,
     from: envelope.from,
     to: envelope.to,
-    messageId: reading && fieldValue(reading.example, 'message-id').slice(0, 200),
-    id: reading && idOf(reading.fingerprint),
+    messageId: assessment?.messageId,
+    id: assessment && idOf(assessment.fingerprint),
     bytes,
     verdict: ruling?.verdict?.band,
     spamicity: ruling?.verdict?.spamicity,
@@ -52,22 +60,23 @@ export class Reporter {
 
   report(passage: Passage): void {
     this.log.info(logLine(passage), 'message');
-    const { reading, ruling, envelope, outcome } = passage;
+    const { assessment, ruling, envelope, outcome } = passage;
     // Mail that was deferred will come again.
-    if (!reading || !ruling?.verdict || !(outcome.accepted || ruling.action === 'reject')) return;
+    if (!assessment || !ruling?.verdict || !(outcome.accepted || ruling.action === 'reject')) return;
     this.traffic ??= noTraffic();
     countVerdict(this.traffic, ruling.verdict.band, ruling.verdict.spamicity);
 
-    if (!ruling.queued || !this.keeper?.isRunning) return;
+    const { fingerprint, example } = assessment;
+    if (!ruling.queued || !example || !this.keeper?.isRunning) return;
     // A keeper that died took its backlog with it.
     if (this.keeper.exits !== this.keeperExits) Atomics.store(this.backlog, 0, 0);
     this.keeperExits = this.keeper.exits;
     if (Atomics.load(this.backlog, 0) >= MOST_BACKLOG) {
-      this.log.warn({ id: idOf(reading.fingerprint) }, 'not queued for review: the store is busy');
+      this.log.warn({ id: idOf(fingerprint) }, 'not queued for review: the store is busy');
       return;
     }
     Atomics.add(this.backlog, 0, 1);
-    const arrival = { ...reading, waiting: listing(reading, envelope, ruling.verdict) };
+    const arrival = { fingerprint, example, waiting: listing(assessment, envelope) };
     this.keeper.send({ arrival, backlog: this.backlog });
   }
 

@@ -1,10 +1,7 @@
-// The one decision: from a message and its envelope to a verdict and an action. It never fails.
+// The one decision: from a message's verdict and its envelope to an action. It never fails.
 import type { Config } from '../config/schema.ts';
-import { reasonOf } from '../errors.ts';
-import type { Reading } from '../message/example.ts';
 import { VERSION } from '../version.ts';
 import type { Envelope, Verdict } from './intake.ts';
-import type { Judge } from './judge.ts';
 
 export type Action = Config['actions']['spam'];
 
@@ -16,19 +13,12 @@ export interface Ruling {
   queued: boolean;
 }
 
-export interface Case {
-  reading: Reading;
-  envelope: Envelope;
-  /** Why it must not be scored. */
-  unscored?: string;
-}
-
 /** The value of our `X-Bogosity` header. People's rules match on `tests=bogofilter`. */
 export function headerValue({ band, spamicity }: Verdict): string {
   return `${band}, tests=bogofilter, spamicity=${spamicity.toFixed(6)}, version=bogogate-${VERSION}`;
 }
 
-function isExempt(envelope: Envelope, config: Config): boolean {
+export function isExempt(envelope: Envelope, config: Config): boolean {
   return Boolean(envelope.login) && !config.milter.filter_authenticated;
 }
 
@@ -44,24 +34,12 @@ function actionFor({ band, reason }: Verdict, { actions }: Config): Action {
   return band === 'Unsure' && !reason ? actions.unsure : 'tag';
 }
 
-/** `judge` gives one that is up to date, or throws why there is none. */
-export async function decide(
-  mail: Case,
-  config: Config,
-  judge: () => Judge | Promise<Judge>,
-): Promise<Ruling> {
-  if (isExempt(mail.envelope, config)) return { verdict: undefined, action: 'tag', queued: false };
-
-  let verdict: Verdict = { band: 'Unsure', spamicity: 0.5, reason: mail.unscored };
-  try {
-    if (!mail.unscored) verdict = (await judge()).verdict(mail.reading);
-  } catch (error) {
-    verdict.reason = `scoring failed: ${reasonOf(error)}`;
-  }
+export function decide(verdict: Verdict, envelope: Envelope, config: Config): Ruling {
+  if (isExempt(envelope, config)) return { verdict: undefined, action: 'tag', queued: false };
   const { max_count, exclude_recipients } = config.queue;
   const queued =
     verdict.band === 'Unsure' &&
     max_count > 0 &&
-    !mail.envelope.to.some((to) => isKeptOut(to, exclude_recipients));
+    !envelope.to.some((to) => isKeptOut(to, exclude_recipients));
   return { verdict, action: actionFor(verdict, config), queued };
 }

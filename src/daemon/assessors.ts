@@ -1,0 +1,111 @@
+// Threads that take the reading and scoring of small messages off the thread that serves mail. They start when
+// that thread is nearly always busy, and end when they are little used. Mail never depends on them: what they
+// do not answer is assessed where it came in.
+import { availableParallelism } from 'node:os';
+import { performance } from 'node:perf_hooks';
+import { Worker } from 'node:worker_threads';
+import type { Logger } from 'pino';
+import type { Config } from '../config/schema.ts';
+import type { ScoringSettings } from '../config/sections/scoring.ts';
+import { reasonOf } from '../errors.ts';
+import type { Assessment } from '../filter/assess.ts';
+import type { Helpers } from '../filter/passage.ts';
+import { MINUTE, SECOND } from '../time.ts';
+
+/** A message's bytes as Latin-1, or new settings. */
+export type ToAssessor = string | ScoringSettings;
+
+/** Sockets take about as long as scoring, so more could not be kept busy. */
+const MOST_THREADS = 2;
+/** With this many messages waiting for each, the next is assessed sooner where it is. */
+const MOST_WAITING = 16;
+const LOOK_EVERY = SECOND / 2;
+/** The shares of its time from which the mail thread takes another helper, and below which it needs none. */
+const BUSY = 0.85;
+const CALM = 0.2;
+const END_AFTER_CALM = 10 * SECOND;
+
+class Assessor {
+  isReady = false;
+  readonly waiting: ((assessment: Assessment | undefined) => void)[] = [];
+  readonly worker: Worker;
+
+  constructor(config: Config) {
+    this.worker = new Worker(new URL('./assessor.worker.js', import.meta.url), { workerData: config })
+      .on('message', (answer: Assessment | 'ready') => {
+        if (answer === 'ready') this.isReady = true;
+        else this.waiting.shift()?.(answer);
+      })
+      .on('exit', () => {
+        this.isReady = false;
+        for (const answer of this.waiting.splice(0)) answer(undefined);
+      });
+  }
+}
+
+export class Assessors implements Helpers {
+  private config: Config;
+  private readonly log: Logger;
+  private readonly timer = setInterval(() => this.look(), LOOK_EVERY);
+  private readonly threads: Assessor[] = [];
+  private use = performance.eventLoopUtilization();
+  private busyAt = 0;
+  private notBefore = 0;
+
+  constructor(config: Config, log: Logger) {
+    this.config = config;
+    this.log = log;
+  }
+
+  get areRunning(): boolean {
+    return this.threads.length > 0;
+  }
+
+  assess(chunks: Buffer[]): Promise<Assessment | undefined> | undefined {
+    const [thread] = this.threads
+      .filter(({ isReady, waiting }) => isReady && waiting.length < MOST_WAITING)
+      .sort((a, b) => a.waiting.length - b.waiting.length);
+    if (!thread) return undefined;
+    thread.worker.postMessage(Buffer.concat(chunks).toString('latin1') satisfies ToAssessor);
+    return new Promise((resolve) => thread.waiting.push(resolve));
+  }
+
+  private look(): void {
+    const now = Date.now();
+    const before = this.use;
+    this.use = performance.eventLoopUtilization();
+    const { utilization } = performance.eventLoopUtilization(this.use, before);
+    if (utilization > CALM) this.busyAt = now;
+    const hasRoom = this.threads.length < Math.min(MOST_THREADS, availableParallelism() - 1);
+    if (utilization > BUSY && hasRoom && now >= this.notBefore) this.start();
+    else if (now - this.busyAt > END_AFTER_CALM) void this.endAll();
+  }
+
+  private start(): void {
+    const thread = new Assessor(this.config);
+    this.threads.push(thread);
+    this.log.info({ threads: this.threads.length }, 'another thread helps with scoring');
+    thread.worker
+      .on('error', (error) => {
+        this.log.error(`a thread that helps with scoring failed: ${reasonOf(error)}`);
+        this.notBefore = Date.now() + MINUTE;
+      })
+      .on('exit', () => this.threads.splice(this.threads.indexOf(thread), 1));
+  }
+
+  private async endAll(): Promise<void> {
+    await Promise.all(this.threads.map(({ worker }) => worker.terminate()));
+  }
+
+  prepare(config: Config): () => void {
+    return () => {
+      this.config = config;
+      for (const { worker } of this.threads) worker.postMessage(config.scoring satisfies ToAssessor);
+    };
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.timer);
+    await this.endAll();
+  }
+}
