@@ -27,6 +27,8 @@ const SHOWN_CHARS = 60;
 
 const TOTALS = '.MSG_COUNT';
 const REPLACEMENT = '\ufffd';
+/** On its own, after any prefix, that character is a token in our exports. */
+const REPLACEMENT_ALONE = /^(?:[a-z]+:)?\ufffd$/;
 const BLANK = /^[ \t\r]*$/;
 const LINE = /^[ \t]*([^ \t]+)[ \t]+(\d+)[ \t]+(\d+)([ \t]+\d+)?[ \t\r]*$/;
 const DATE = /^(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d$/;
@@ -80,8 +82,7 @@ export function parseDump(text: string, origin: string): Dump {
     const [token, spam, ham] = row;
     // The other dot rows are bogofilter's notes to itself: .ENCODING, .ROBX and .WORDLIST_VERSION.
     if (token !== TOTALS && (token.startsWith('.') || spam + ham === 0)) continue;
-    // On its own, that character is a token in our exports.
-    if (token !== REPLACEMENT && token.includes(REPLACEMENT)) {
+    if (token.includes(REPLACEMENT) && !REPLACEMENT_ALONE.test(token)) {
       undecodable++;
       continue;
     }

@@ -34,10 +34,13 @@ test('two dumps put together add up', () => {
 });
 
 test('tokens that were not UTF-8 are counted and left out', () => {
-  expect(parse(`${COUNTS}caf\xe9 1 0\ncaf\xc3\xa9 2 1\nc\x9cur 0 1\n\xef\xbf\xbd 1 1\n`)).toMatchObject({
+  expect(
+    parse(`${COUNTS}caf\xe9 1 0\ncaf\xc3\xa9 2 1\nc\x9cur 0 1\n\xef\xbf\xbd 1 1\nsubj:\xef\xbf\xbd 1 1\n`),
+  ).toMatchObject({
     rows: [
       ['café', 2, 1],
       ['\ufffd', 1, 1],
+      ['subj:\ufffd', 1, 1],
     ],
     undecodable: 2,
   });
