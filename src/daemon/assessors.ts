@@ -3,13 +3,14 @@
 // do not answer is assessed where it came in.
 import { availableParallelism } from 'node:os';
 import { performance } from 'node:perf_hooks';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import type { ScoringSettings } from '../config/sections/scoring.ts';
 import { reasonOf } from '../errors.ts';
 import type { Assessment } from '../filter/assess.ts';
 import type { Helpers } from '../filter/passage.ts';
+import { startWorker } from '../service/worker.ts';
 import { MINUTE, SECOND } from '../time.ts';
 
 /** A message's bytes as Latin-1, or new settings. */
@@ -22,7 +23,7 @@ const MOST_WAITING = 16;
 const LOOK_EVERY = SECOND / 2;
 /** The shares of its time from which the mail thread takes another helper, and below which it needs none. */
 const BUSY = 0.85;
-const CALM = 0.2;
+const CALM = 0.4;
 const END_AFTER_CALM = 10 * SECOND;
 
 class Assessor {
@@ -31,7 +32,7 @@ class Assessor {
   readonly worker: Worker;
 
   constructor(config: Config) {
-    this.worker = new Worker(new URL('./assessor.worker.js', import.meta.url), { workerData: config })
+    this.worker = startWorker('assessor', config)
       .on('message', (answer: Assessment | 'ready') => {
         if (answer === 'ready') this.isReady = true;
         else this.waiting.shift()?.(answer);

@@ -2,12 +2,13 @@
 // without holding up mail. This is the daemon's side; thread-main.ts is the thread's.
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import type { DestinationStream, Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
 import { SECOND } from '../time.ts';
 import type { Service } from './service.ts';
+import { startWorker } from './worker.ts';
 
 export type ToThread = { config: Config } | { note: unknown } | { close: true };
 export type FromThread = { line: string } | { started: true } | { refused: string };
@@ -41,7 +42,7 @@ export class Thread<Note = never> implements Service {
   /** Rejects if the service cannot start, with its own message where the user can mend that. */
   start(): Promise<void> {
     const { config, log, logLines } = this.context;
-    const worker = new Worker(new URL(`./${this.name}.worker.js`, import.meta.url), { workerData: config });
+    const worker = startWorker(this.name, config);
     this.worker = worker;
     worker.once('exit', () => {
       this.worker = undefined;
