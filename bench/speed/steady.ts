@@ -7,6 +7,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { readStore } from '../../src/store/store.ts';
+import { modelStamp } from '../../src/training/model.ts';
 import { trainOurs } from './commands.ts';
 import { asSent, type Corpus, deal, layOut } from './corpora.ts';
 import { PORTS, startOurs, startSink } from './daemons.ts';
@@ -41,6 +42,16 @@ function watchMemory(server: Server): () => number {
   };
 }
 
+/** How long the daemon takes to fit after `label`, and its peak memory meanwhile. */
+async function timeRefit(daemon: Server, data: string, label: () => void): Promise<number[]> {
+  const store = readStore(data);
+  const fittedAt = (): number | undefined => modelStamp(store, 'margin')?.time;
+  const [before, started, peak] = [fittedAt(), performance.now(), watchMemory(daemon)];
+  label();
+  while (fittedAt() === before) await sleep(100);
+  return [(performance.now() - started) / 1000, peak()];
+}
+
 export async function benchScale([corpus]: Corpus[]): Promise<void> {
   const messages = smallMail(corpus);
   const sink = await startSink();
@@ -60,6 +71,9 @@ export async function benchScale([corpus]: Corpus[]): Promise<void> {
     const { perSecond } = await load(smtpSender(PORTS.smtp, messages), 10_000);
     const memory = peak();
     for (const socket of idle) socket.destroy();
+    const refit = await timeRefit(daemon, data, () =>
+      timed(ours('bogofilter', '-s'), 'Subject: new\n\nA label.'),
+    );
     await daemon.stop();
 
     const others = [
@@ -79,6 +93,7 @@ export async function benchScale([corpus]: Corpus[]): Promise<void> {
       training.megabytes,
       perSecond,
       memory,
+      ...refit,
       ...seconds,
     ]);
   }
@@ -88,6 +103,7 @@ export async function benchScale([corpus]: Corpus[]): Promise<void> {
   const names = [
     ...['examples', 'tokens', 'store, MB', 'train, s', 'train, MB with mapped files'],
     ...['proxy beside 1,000 open connections, messages/s', "the daemon's own memory then, MB"],
+    ...["from a label to the daemon's refit, s", "the daemon's own memory then, MB"],
     ...['status, s', 'export, s', 'backup, s', 'forget --user, s', 'rebuild, s'],
   ];
   for (const [at, name] of names.entries()) row(name, ...rows.map((own) => own[at]));
@@ -144,18 +160,10 @@ export async function benchSoak([corpus]: Corpus[]): Promise<void> {
   const training = setInterval(async () => {
     const { spam, ham } = lessons.pop() ?? {};
     if (!spam || !ham) return;
-    const [node, ...args] = [
-      ...BOGOGATE,
-      'train',
-      '--data',
-      data,
-      '--config',
-      limits,
-      '--spam',
-      spam,
-      '--ham',
-      ham,
-    ];
+    // By turns the command fits, and leaves that to the daemon.
+    const command =
+      lessons.length % 2 ? ['train', '--spam', spam, '--ham', ham] : ['bogofilter', '-n', '-B', ham];
+    const [node, ...args] = [...BOGOGATE, '--data', data, '--config', limits, ...command];
     await promisify(execFile)(node, args);
     process.kill(daemon.pid, 'SIGHUP');
   }, SOAK.trainEvery);

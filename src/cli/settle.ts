@@ -2,6 +2,7 @@
 import type { Config } from '../config/schema.ts';
 import { Judge } from '../filter/judge.ts';
 import type { Store } from '../store/store.ts';
+import { claimFit, endClaim } from '../training/claim.ts';
 import { expire } from '../training/expiry.ts';
 import type { HeadStart } from '../training/head-start.ts';
 import { fitModel } from '../training/model.ts';
@@ -9,12 +10,14 @@ import { counted, print, remark } from './output.ts';
 
 /** Expires what is due, fits the model, and says which store now holds what. */
 export async function settle(store: Store, config: Config, headStart?: HeadStart): Promise<void> {
+  claimFit(store);
   const expired = expire(store, config.ledger, Date.now());
   if (expired > 0)
     print(`${counted(expired, 'old example')} expired; [ledger] in the configuration sets the bounds.`);
   else await headStart?.switchToModel();
   headStart?.stop();
   await fitModel(store, config.scoring);
+  endClaim(store);
 
   const { spam, ham } = store.state.examples;
   print(

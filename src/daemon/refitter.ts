@@ -1,11 +1,13 @@
 // Has the model fitted again once training has come to rest, on a thread that ends with the fit, so that
 // its memory goes back to the system.
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
+import { startWorker } from '../service/worker.ts';
 import type { Store } from '../store/store.ts';
 import { MINUTE, SECOND } from '../time.ts';
+import { isFitClaimed } from '../training/claim.ts';
 import { isFitDue } from '../training/model.ts';
 
 const LOOK_EVERY = SECOND / 2;
@@ -39,7 +41,8 @@ export class Refitter {
     try {
       const isDue = serial > 0 && isFitDue(this.store, this.config.scoring);
       this.dueSince = isDue ? this.dueSince || now : 0;
-      if (isDue && (isAtRest || now - this.dueSince > LONGEST_WAIT)) this.fit(now);
+      const isTime = isAtRest || now - this.dueSince > LONGEST_WAIT;
+      if (isDue && isTime && !isFitClaimed(this.store, now)) this.fit(now);
     } catch (error) {
       this.fail(error);
     }
@@ -52,7 +55,7 @@ export class Refitter {
 
   private fit(started: number): void {
     this.dueSince = 0;
-    this.worker = new Worker(new URL('./fit.worker.js', import.meta.url), { workerData: this.config })
+    this.worker = startWorker('fit', this.config)
       .on('error', (error) => this.fail(error))
       .on('exit', (code) => {
         this.worker = undefined;

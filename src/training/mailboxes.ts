@@ -1,5 +1,5 @@
 // Labels all the mail under some paths, in short transactions. What is done stays done, so an
-// interrupted run resumes by being run again.
+// interrupted run resumes by being run again. The caller fits the model.
 import { dirname, resolve } from 'node:path';
 import { listMailFiles, STANDARD_INPUT } from '../mailbox/listing.ts';
 import { type Parcel, parcelsOf } from '../mailbox/parcels.ts';
@@ -8,6 +8,7 @@ import type { Label } from '../message/example.ts';
 import { Batch } from '../store/batch.ts';
 import { withLabel } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
+import { claimFit } from './claim.ts';
 
 /** A path that was given, with the files under it. */
 export interface Pile {
@@ -51,6 +52,7 @@ export function sourceOf(path: string, name: string): string {
 export async function trainPiles(store: Store, piles: Pile[], run: TrainingRun): Promise<Trained> {
   const trained: Trained = { spam: 0, ham: 0, relabelled: 0, known: 0 };
   const batch = new Batch(store, (amended) => {
+    claimFit(store);
     for (const { before, after } of amended) {
       trained[after && after !== before ? after : 'known']++;
       if (before && after !== before) trained.relabelled++;

@@ -3,7 +3,10 @@ import { once } from 'node:events';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { storeFile } from '../../src/store/store.ts';
+import { readMessage } from '../../src/message/reader.ts';
+import { openStore, storeFile } from '../../src/store/store.ts';
+import { claimFit } from '../../src/training/claim.ts';
+import { labelMessages } from '../../src/training/label.ts';
 import { bogogate, configFile } from '../support/bogogate.ts';
 import { clear, clearFolder, mail, run, trainedData } from '../support/mail.ts';
 import { proxied } from '../support/proxied.ts';
@@ -214,4 +217,16 @@ describe('serve does not start', () => {
     const { code, stderr } = await bogogate(['serve', '--data', scratch(), '--milter', `127.0.0.1:${port}`]);
     expect([code, stderr]).toEqual([1, expect.stringMatching(/another program listens there/)]);
   });
+});
+
+test('the daemon leaves a fit to the command that claims it, until the claim lapses', async () => {
+  const data = await trainedData();
+  const { daemon } = await proxied({ data });
+  const store = openStore(data);
+  const claimedAt = Date.now();
+  claimFit(store);
+  labelMessages(store, [readMessage(Buffer.from(clear('spam', 900)))], 'spam', { source: 'test', user: '' });
+  const { time } = await daemon.logged((line) => line.msg === 'model fitted');
+  expect(Date.parse(time) - claimedAt).toBeGreaterThan(3000);
+  await store.close();
 });
