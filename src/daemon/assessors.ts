@@ -20,11 +20,20 @@ export type ToAssessor = string | ScoringSettings;
 const MOST_THREADS = 2;
 /** With this many messages waiting for each, the next is assessed sooner where it is. */
 const MOST_WAITING = 16;
-const LOOK_EVERY = SECOND / 2;
-/** The shares of its time from which the mail thread takes another helper, and below which it needs none. */
-const BUSY = 0.85;
-const CALM = 0.4;
-const END_AFTER_CALM = 10 * SECOND;
+/** Another starts after a spell in which the mail thread worked for more than this share of the time. */
+const BUSY = { share: 0.85, spell: SECOND / 2 };
+/** They end after one in which it worked for less than this, and so could do without them. */
+const CALM = { share: 0.5, spell: 10 * SECOND };
+
+/** After each spell, tells what share of it this thread worked for. */
+function watchLoad(spell: number, tell: (share: number) => void): NodeJS.Timeout {
+  let last = performance.eventLoopUtilization();
+  return setInterval(() => {
+    const before = last;
+    last = performance.eventLoopUtilization();
+    tell(performance.eventLoopUtilization(last, before).utilization);
+  }, spell);
+}
 
 class Assessor {
   isReady = false;
@@ -47,10 +56,9 @@ class Assessor {
 export class Assessors implements Helpers {
   private config: Config;
   private readonly log: Logger;
-  private readonly timer = setInterval(() => this.look(), LOOK_EVERY);
+  private readonly starting = watchLoad(BUSY.spell, (share) => share > BUSY.share && this.start());
+  private ending: NodeJS.Timeout | undefined;
   private readonly threads: Assessor[] = [];
-  private use = performance.eventLoopUtilization();
-  private busyAt = 0;
   private notBefore = 0;
 
   constructor(config: Config, log: Logger) {
@@ -71,18 +79,13 @@ export class Assessors implements Helpers {
     return new Promise((resolve) => thread.waiting.push(resolve));
   }
 
-  private look(): void {
-    const now = Date.now();
-    const before = this.use;
-    this.use = performance.eventLoopUtilization();
-    const { utilization } = performance.eventLoopUtilization(this.use, before);
-    if (utilization > CALM) this.busyAt = now;
-    const hasRoom = this.threads.length < Math.min(MOST_THREADS, availableParallelism() - 1);
-    if (utilization > BUSY && hasRoom && now >= this.notBefore) this.start();
-    else if (now - this.busyAt > END_AFTER_CALM) void this.endAll();
-  }
-
   private start(): void {
+    if (
+      this.threads.length >= Math.min(MOST_THREADS, availableParallelism() - 1) ||
+      Date.now() < this.notBefore
+    )
+      return;
+    this.ending ??= watchLoad(CALM.spell, (share) => share < CALM.share && this.endAll());
     const thread = new Assessor(this.config);
     this.threads.push(thread);
     this.log.info({ threads: this.threads.length }, 'another thread helps with scoring');
@@ -95,6 +98,8 @@ export class Assessors implements Helpers {
   }
 
   private async endAll(): Promise<void> {
+    clearInterval(this.ending);
+    this.ending = undefined;
     await Promise.all(this.threads.map(({ worker }) => worker.terminate()));
   }
 
@@ -106,7 +111,7 @@ export class Assessors implements Helpers {
   }
 
   async close(): Promise<void> {
-    clearInterval(this.timer);
+    clearInterval(this.starting);
     await this.endAll();
   }
 }
