@@ -55,8 +55,8 @@ export class Store {
   pinned(table: 'models', key: string): Uint8Array | undefined {
     this.snapshots.push(this.root.useReadTransaction());
     const view: (Buffer & { isGlobal?: boolean }) | undefined = this.tables[table].getBinaryFast(key);
-    // A small value comes in the library's one buffer, which the next read overwrites.
-    return view?.isGlobal ? this.tables[table].getBinary(key) : view;
+    // Below 16 MB it comes in the library's one buffer, which the next read overwrites.
+    return view?.isGlobal ? new Uint8Array(view.subarray(0, view.length)) : view;
   }
 
   /** One transaction: on disk when it returns, and undone if it throws. Never on the thread that serves mail. */

@@ -8,16 +8,19 @@ import { scratch } from '../support/scratch.ts';
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
 
-test('a pinned model stays as it was, through garbage collection and later fits', async () => {
-  const store = openStore(scratch());
-  const put = (byte) => store.write(() => store.tables.models.putSync('margin', Buffer.alloc(2 ** 20, byte)));
-  put(1);
-  const view = store.pinned('models', 'margin');
-  for (let byte = 2; byte < 10; byte++) {
-    store.refresh();
-    collectGarbage();
-    await turn();
-    put(byte);
-  }
-  expect(new Set(view)).toEqual(new Set([1]));
-});
+test.each([2 ** 10, 2 ** 24])(
+  'a pinned model of %i bytes stays as it was, through garbage collection and later fits',
+  async (size) => {
+    const store = openStore(scratch());
+    const put = (byte) => store.write(() => store.tables.models.putSync('margin', Buffer.alloc(size, byte)));
+    put(1);
+    const view = store.pinned('models', 'margin');
+    for (let byte = 2; byte < 10; byte++) {
+      store.refresh();
+      collectGarbage();
+      await turn();
+      put(byte);
+    }
+    expect(Buffer.compare(view, Buffer.alloc(size, 1))).toBe(0);
+  },
+);
