@@ -5,12 +5,12 @@ import type { Store } from '../store/store.ts';
 import { claimFit, endClaim } from '../training/claim.ts';
 import { expire } from '../training/expiry.ts';
 import type { HeadStart } from '../training/head-start.ts';
-import { fitModel } from '../training/model.ts';
+import { fitModel, isFitDue } from '../training/model.ts';
 import { counted, print, remark } from './output.ts';
 
 /** Expires what is due, fits the model, and says which store now holds what. */
 export async function settle(store: Store, config: Config, headStart?: HeadStart): Promise<void> {
-  claimFit(store);
+  if (isFitDue(store, config.scoring)) claimFit(store);
   const expired = expire(store, config.ledger, Date.now());
   if (expired > 0)
     print(`${counted(expired, 'old example')} expired; [ledger] in the configuration sets the bounds.`);

@@ -51,8 +51,9 @@ export function sourceOf(path: string, name: string): string {
 
 export async function trainPiles(store: Store, piles: Pile[], run: TrainingRun): Promise<Trained> {
   const trained: Trained = { spam: 0, ham: 0, relabelled: 0, known: 0 };
+  const { serial } = store.state;
   const batch = new Batch(store, (amended) => {
-    claimFit(store);
+    if (store.state.serial !== serial) claimFit(store);
     for (const { before, after } of amended) {
       trained[after && after !== before ? after : 'known']++;
       if (before && after !== before) trained.relabelled++;
