@@ -6,11 +6,6 @@ export class Tally {
   private readonly counts = new TokenCounts();
   private readonly texts: string[] = [];
 
-  /** How many distinct tokens it holds. */
-  get size(): number {
-    return this.texts.length;
-  }
-
   add(tokens: Tokens, spam: number, ham: number): void {
     const numbers = this.counts.addAll(tokens, spam, ham);
     for (let at = 0; at < numbers.length; at++)

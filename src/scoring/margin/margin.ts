@@ -92,7 +92,7 @@ class Margin implements Scorer {
       this.changes[this.overlay.add(features.low[at], features.high[at])] += step * value;
   }
 
-  /** What the last message weighed pays for its strangeness. That can take it from Spam to Unsure, and no further. */
+  /** What the last message weighed pays for its strangeness: by the model's own cutoffs, Spam may become Unsure. */
   private caution(margin: number): number {
     const { cutoffs, usualStrangeness, prior } = this.model;
     const excess = Math.max(0, strangenessOf(this.all, this.unseen) - usualStrangeness);
