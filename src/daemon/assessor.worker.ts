@@ -5,15 +5,20 @@ import type { Config } from '../config/schema.ts';
 import { assess } from '../filter/assess.ts';
 import { followingJudge } from '../filter/following.ts';
 import { MessageReader } from '../message/reader.ts';
-import { readStore } from '../store/store.ts';
+import { readStoreFile, storeFile } from '../store/store.ts';
 import type { ToAssessor } from './assessors.ts';
 
 async function work(port: MessagePort, { data, scoring: first }: Config): Promise<void> {
   let scoring = first;
-  const judge = followingJudge(readStore(data), () => scoring);
+  const store = readStoreFile(storeFile(data));
+  // The mail thread scores on by the file that it has open. An empty store here would make mail Unsure.
+  if (!store) throw new Error(`${storeFile(data)} is gone`);
+  const judge = followingJudge(store, () => scoring);
   await judge();
   port.postMessage('ready');
   for await (const [order] of on(port, 'message') as AsyncIterable<[ToAssessor]>) {
+    // On a thread, this ends the thread alone.
+    if (order === null) process.exit(0);
     if (typeof order !== 'string') {
       scoring = order;
       continue;

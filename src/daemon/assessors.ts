@@ -13,8 +13,8 @@ import type { Helpers } from '../filter/passage.ts';
 import { startWorker } from '../service/worker.ts';
 import { MINUTE, SECOND } from '../time.ts';
 
-/** A message's bytes as Latin-1, or new settings. */
-export type ToAssessor = string | ScoringSettings;
+/** A message's bytes as Latin-1, new settings, or null to end. */
+export type ToAssessor = string | ScoringSettings | null;
 
 /** Sockets take about as long as scoring, so more could not be kept busy. */
 const MOST_THREADS = 2;
@@ -36,20 +36,30 @@ function watchLoad(spell: number, tell: (share: number) => void): NodeJS.Timeout
 }
 
 class Assessor {
-  isReady = false;
+  private state: 'starting' | 'ready' | 'ending' = 'starting';
   readonly waiting: ((assessment: Assessment | undefined) => void)[] = [];
   readonly worker: Worker;
 
   constructor(config: Config) {
     this.worker = startWorker('assessor', config)
       .on('message', (answer: Assessment | 'ready') => {
-        if (answer === 'ready') this.isReady = true;
-        else this.waiting.shift()?.(answer);
+        if (answer !== 'ready') this.waiting.shift()?.(answer);
+        else if (this.state === 'starting') this.state = 'ready';
       })
       .on('exit', () => {
-        this.isReady = false;
         for (const answer of this.waiting.splice(0)) answer(undefined);
       });
+  }
+
+  get hasRoom(): boolean {
+    return this.state === 'ready' && this.waiting.length < MOST_WAITING;
+  }
+
+  /** It is asked to, since `terminate` in the midst of a call into LMDB can abort the whole process. */
+  end(): Promise<unknown> {
+    this.state = 'ending';
+    this.worker.postMessage(null satisfies ToAssessor);
+    return new Promise((resolve) => this.worker.once('exit', resolve));
   }
 }
 
@@ -72,7 +82,7 @@ export class Assessors implements Helpers {
 
   assess(chunks: Buffer[]): Promise<Assessment | undefined> | undefined {
     const [thread] = this.threads
-      .filter(({ isReady, waiting }) => isReady && waiting.length < MOST_WAITING)
+      .filter(({ hasRoom }) => hasRoom)
       .sort((a, b) => a.waiting.length - b.waiting.length);
     if (!thread) return undefined;
     thread.worker.postMessage(Buffer.concat(chunks).toString('latin1') satisfies ToAssessor);
@@ -100,7 +110,7 @@ export class Assessors implements Helpers {
   private async endAll(): Promise<void> {
     clearInterval(this.ending);
     this.ending = undefined;
-    await Promise.all(this.threads.map(({ worker }) => worker.terminate()));
+    await Promise.all(this.threads.map((thread) => thread.end()));
   }
 
   prepare(config: Config): () => void {

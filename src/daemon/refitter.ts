@@ -4,7 +4,7 @@ import type { Worker } from 'node:worker_threads';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
-import { startWorker } from '../service/worker.ts';
+import { firstWord, startWorker } from '../service/worker.ts';
 import type { Store } from '../store/store.ts';
 import { MINUTE, SECOND } from '../time.ts';
 import { isFitClaimed } from '../training/claim.ts';
@@ -22,6 +22,7 @@ export class Refitter {
   private readonly log: Logger;
   private readonly timer = setInterval(() => this.look(), LOOK_EVERY);
   private worker: Worker | undefined;
+  private opened: Promise<unknown> | undefined;
   private serial = -1;
   private dueSince = 0;
   private notBefore = 0;
@@ -64,10 +65,12 @@ export class Refitter {
         this.notBefore = Date.now() + REST * ms;
         this.log.info({ ms, examples: this.store.state.examples }, 'model fitted');
       });
+    this.opened = firstWord(this.worker);
   }
 
   async close(): Promise<void> {
     clearInterval(this.timer);
+    await this.opened;
     await this.worker?.terminate();
   }
 }

@@ -1,3 +1,5 @@
+// Ending a thread while it loads LMDB or opens the store aborts the whole process, by `terminate` and by
+// `process.exit` alike. So a thread that may be ended at any time first says that it has the store open.
 import { Worker } from 'node:worker_threads';
 
 /** Left to itself, each thread's space for new objects grows to 48 MB, and stays so. */
@@ -9,4 +11,9 @@ export function startWorker(name: string, workerData: unknown): Worker {
     workerData,
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_MEGABYTES },
   });
+}
+
+/** Resolves at a new thread's first message, or at its end. */
+export function firstWord(worker: Worker): Promise<unknown> {
+  return new Promise((resolve) => worker.once('message', resolve).once('exit', resolve));
 }

@@ -48,14 +48,18 @@ export class HeadStart {
   private readonly store: Store;
   private readonly order: Order;
   private readonly worker: Worker;
-  /** The parcels, if there are piles, and then null; then what was foreseen, or null. */
+  /** That the store is open; the parcels, if there are piles, and then null; then what was foreseen, or null. */
   private readonly notes: AsyncIterator<unknown[]>;
 
   /** Gives none on a machine with one core. */
-  static for(store: Store, { data, scoring }: Config, piles: Pile[], fits = true): HeadStart | undefined {
+  static async for(store: Store, config: Config, piles: Pile[], fits = true): Promise<HeadStart | undefined> {
     if (availableParallelism() < 2) return undefined;
-    const settings = fits ? settingsInForce(store, scoring) : undefined;
-    return new HeadStart(store, { data, piles, settings, taken: new Int32Array(new SharedArrayBuffer(4)) });
+    const settings = fits ? settingsInForce(store, config.scoring) : undefined;
+    const taken = new Int32Array(new SharedArrayBuffer(4));
+    const headStart = new HeadStart(store, { data: config.data, piles, settings, taken });
+    // To end the thread while it opens the store would abort the process.
+    await headStart.next();
+    return headStart;
   }
 
   private constructor(store: Store, order: Order) {
@@ -63,7 +67,6 @@ export class HeadStart {
     this.order = order;
     this.worker = new Worker(new URL('./head-start.worker.js', import.meta.url), { workerData: order });
     this.notes = on(this.worker, 'message');
-    this.worker.unref();
   }
 
   /** The thread keeps the process alive only for as long, so that a command that fails can end. */

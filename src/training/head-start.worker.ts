@@ -70,6 +70,7 @@ async function work(order: Order): Promise<Foreseen | undefined> {
   const { data, settings } = order;
   const method = settings && (await loadMethod(settings.scorer));
   const store = readStore(data);
+  parentPort?.postMessage('opened');
   const imports = importStamps(store);
   const fitting = method?.startFit?.(storedImports(store));
   const labels = await foresee(order, store, fitting);
