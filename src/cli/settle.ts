@@ -15,7 +15,7 @@ export async function settle(store: Store, config: Config, headStart?: HeadStart
   if (expired > 0)
     print(`${counted(expired, 'old example')} expired; [ledger] in the configuration sets the bounds.`);
   else await headStart?.switchToModel();
-  headStart?.stop();
+  await headStart?.stop();
   await fitModel(store, config.scoring);
   endClaim(store);
 

@@ -1,5 +1,5 @@
-// Ending a thread while it loads LMDB or opens the store aborts the whole process, by `terminate` and by
-// `process.exit` alike. So a thread that may be ended at any time first says that it has the store open.
+// Ending a thread while it loads LMDB, or opens the store or a cursor, aborts the whole process, by `terminate`
+// and by `process.exit` alike. So a thread is asked to end, or is not ended before it has spoken.
 import { Worker } from 'node:worker_threads';
 
 /** Left to itself, each thread's space for new objects grows to 48 MB, and stays so. */

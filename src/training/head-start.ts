@@ -48,18 +48,15 @@ export class HeadStart {
   private readonly store: Store;
   private readonly order: Order;
   private readonly worker: Worker;
-  /** That the store is open; the parcels, if there are piles, and then null; then what was foreseen, or null. */
+  /** The parcels, if there are piles, and then null; that the ledger is listed; what was foreseen, or null. */
   private readonly notes: AsyncIterator<unknown[]>;
+  private listed: Promise<unknown> | undefined;
 
   /** Gives none on a machine with one core. */
-  static async for(store: Store, config: Config, piles: Pile[], fits = true): Promise<HeadStart | undefined> {
+  static for(store: Store, { data, scoring }: Config, piles: Pile[], fits = true): HeadStart | undefined {
     if (availableParallelism() < 2) return undefined;
-    const settings = fits ? settingsInForce(store, config.scoring) : undefined;
-    const taken = new Int32Array(new SharedArrayBuffer(4));
-    const headStart = new HeadStart(store, { data: config.data, piles, settings, taken });
-    // To end the thread while it opens the store would abort the process.
-    await headStart.next();
-    return headStart;
+    const settings = fits ? settingsInForce(store, scoring) : undefined;
+    return new HeadStart(store, { data, piles, settings, taken: new Int32Array(new SharedArrayBuffer(4)) });
   }
 
   private constructor(store: Store, order: Order) {
@@ -67,6 +64,7 @@ export class HeadStart {
     this.order = order;
     this.worker = new Worker(new URL('./head-start.worker.js', import.meta.url), { workerData: order });
     this.notes = on(this.worker, 'message');
+    this.worker.unref();
   }
 
   /** The thread keeps the process alive only for as long, so that a command that fails can end. */
@@ -75,6 +73,11 @@ export class HeadStart {
     const { value } = await this.notes.next();
     this.worker.unref();
     return value?.[0] ?? undefined;
+  }
+
+  private untilListed(): Promise<unknown> {
+    this.listed ??= this.next();
+    return this.listed;
   }
 
   /** The mail of the piles, as `parcelsOf` gives it. */
@@ -94,13 +97,16 @@ export class HeadStart {
     // Read while the other core still works. Should the ledger move on meanwhile, the serial shows it.
     const { serial } = store.state;
     const actual = { labels: liveLabels(store), imports: importStamps(store) };
+    await this.untilListed();
     const foreseen = await this.next<Foreseen>();
     if (!foreseen) return;
     const { model, ...basis } = foreseen;
     if (isDeepStrictEqual(basis, actual)) switchModel(store, { settings, serial, model });
   }
 
-  stop(): void {
+  /** Likewise. To end the thread while it opens the store or a cursor would abort the process. */
+  async stop(): Promise<void> {
+    await this.untilListed();
     void this.worker.terminate();
   }
 }

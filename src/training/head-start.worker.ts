@@ -59,7 +59,9 @@ async function foresee(
       store.refresh();
     }
   }
-  for (const [fingerprint, label] of fitting ? liveLabels(store) : []) {
+  const stored = fitting ? liveLabels(store) : [];
+  parentPort?.postMessage('listed');
+  for (const [fingerprint, label] of stored) {
     if (!added.has(fingerprint))
       add(fingerprint, relabelled.get(fingerprint) ?? label, examples.get(fingerprint) as Example);
   }
@@ -70,7 +72,6 @@ async function work(order: Order): Promise<Foreseen | undefined> {
   const { data, settings } = order;
   const method = settings && (await loadMethod(settings.scorer));
   const store = readStore(data);
-  parentPort?.postMessage('opened');
   const imports = importStamps(store);
   const fitting = method?.startFit?.(storedImports(store));
   const labels = await foresee(order, store, fitting);

@@ -10,6 +10,8 @@ import { Judge } from '../../src/filter/judge.ts';
 import { listMailFiles } from '../../src/mailbox/listing.ts';
 import { openStore, storeFile } from '../../src/store/store.ts';
 import { HeadStart } from '../../src/training/head-start.ts';
+import { listPiles, trainPiles } from '../../src/training/mailboxes.ts';
+import { isFitDue } from '../../src/training/model.ts';
 import { clear, clearFolder, trainedData } from '../support/mail.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -91,10 +93,21 @@ test('a fit that has only just started is ended once it has the store open', asy
   await store.close();
 });
 
-test('a head start can be stopped at once', async () => {
-  const headStart = await HeadStart.for(openStore(config.data), config, []);
-  headStart.stop();
+test('a head start that is stopped at once is ended when it has listed the ledger', async () => {
+  await HeadStart.for(openStore(config.data), config, []).stop();
   expect(Worker.events).toEqual(['spoke', 'terminated']);
+  await vi.waitUntil(() => Worker.events.includes('ended'), LONG);
+});
+
+test('a head start that is left to finish leaves no fit to do', async () => {
+  const store = openStore(config.data);
+  const piles = listPiles({ spam: [clearFolder('spam', 150, 300)] }, expect.unreachable);
+  const headStart = HeadStart.for(store, config, piles);
+  await trainPiles(store, piles, { user: '', parcels: headStart.parcels(), onProgress() {} });
+  expect(isFitDue(store, config.scoring)).toBe(true);
+  await headStart.switchToModel();
+  expect(isFitDue(store, config.scoring)).toBe(false);
+  await headStart.stop();
   await vi.waitUntil(() => Worker.events.includes('ended'), LONG);
 });
 

@@ -14,7 +14,7 @@ export function define(program: Command): void {
     .action(async (_flags: unknown, command: Command) => {
       const config = await configOf(command);
       const store = openStore(config.data);
-      const headStart = await HeadStart.for(store, config, []);
+      const headStart = HeadStart.for(store, config, []);
       rebuildWordlist(store);
       print(`Rebuilt the wordlist: ${counted(store.size('wordlist'), 'token')}.`);
       await settle(store, config, headStart);

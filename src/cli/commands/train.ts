@@ -51,9 +51,7 @@ async function trainPaths(flags: TrainFlags, config: Config): Promise<[Store, He
   const store = openStore(config.data);
   const files = piles.flatMap((pile) => pile.files);
   const wantsThread = !flags.onError && isWorthAThread(files);
-  const headStart = wantsThread
-    ? await HeadStart.for(store, config, piles, flags.rounds === undefined)
-    : undefined;
+  const headStart = wantsThread ? HeadStart.for(store, config, piles, flags.rounds === undefined) : undefined;
   const progress = await startProgress('Training', files.length);
   say = progress.remark;
   const run: TrainingRun = {
