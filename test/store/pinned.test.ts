@@ -15,12 +15,17 @@ test.each([2 ** 10, 2 ** 24])(
     const put = (byte) => store.write(() => store.tables.models.putSync('margin', Buffer.alloc(size, byte)));
     put(1);
     const view = store.pinned('models', 'margin');
+    const snapshots = () => store.root.readerList().match(/\d+$/gm) ?? [];
+    const [pinnedAt] = snapshots();
     for (let byte = 2; byte < 10; byte++) {
       store.refresh();
+      // The library's weak reference holds the snapshot until the end of the turn.
+      await turn();
       collectGarbage();
       await turn();
       put(byte);
     }
+    expect(snapshots()).toContain(pinnedAt);
     expect(Buffer.compare(view, Buffer.alloc(size, 1))).toBe(0);
   },
 );
