@@ -23,7 +23,7 @@ const MOST_WAITING = 16;
 /** Another starts after a spell in which the mail thread worked for more than this share of the time. */
 const BUSY = { share: 0.85, spell: SECOND / 2 };
 /** They end after one in which it worked for less than this, and so could do without them. */
-const CALM = { share: 0.5, spell: 10 * SECOND };
+const CALM = { share: 0.5, spell: MINUTE };
 
 /** After each spell, tells what share of it this thread worked for. */
 function watchLoad(spell: number, tell: (share: number) => void): NodeJS.Timeout {
