@@ -7,7 +7,7 @@ import { Judge } from './judge.ts';
 const CATCH_UP_EVERY_MS = 2;
 
 export function followingJudge(store: Store, settings: () => ScoringSettings): () => Promise<Judge> {
-  const judge = new Judge(store);
+  const judge = new Judge(store, { reusesMemory: true });
   let updatedAt = Number.NEGATIVE_INFINITY;
   return async () => {
     const now = performance.now();

@@ -20,6 +20,8 @@ export interface JudgeOptions {
   mayFit?: boolean;
   /** Read the model where it lies, which saves a copy but keeps a snapshot open until the process ends. */
   isBrief?: boolean;
+  /** Copy each model over the last, which leaves no garbage. Then no scorer may be kept past an update. */
+  reusesMemory?: boolean;
 }
 
 interface Loaded {
@@ -37,6 +39,7 @@ export class Judge {
   private readonly methods = new Map<string, Method>();
   private loaded: Loaded | undefined;
   private isOutdated = false;
+  private memory = new Uint8Array(0);
 
   constructor(store: Store, options: JudgeOptions = {}) {
     this.store = store;
@@ -58,6 +61,7 @@ export class Judge {
     const follows = this.loaded?.scorer.learn ? upheaval : serial;
     const keyAt = (change: number): string => JSON.stringify([settings, stamp?.time, change]);
     if (this.loaded?.key !== keyAt(follows)) {
+      this.loaded = undefined;
       // Only the scorer in force is kept fitted.
       const isUsable = stamp && (settings.scorer === inForce.scorer || stamp.serial === serial);
       const fitsNow = !isUsable && this.options.mayFit;
@@ -73,9 +77,15 @@ export class Judge {
   }
 
   private stored(scorer: string): Uint8Array | undefined {
-    return this.options.isBrief
-      ? this.store.pinned('models', scorer)
-      : this.store.tables.models.getBinary(scorer);
+    const { store, options } = this;
+    if (options.isBrief) return store.pinned('models', scorer);
+    if (!options.reusesMemory) return store.tables.models.getBinary(scorer);
+    const view = store.tables.models.getBinaryFast(scorer);
+    if (!view) return undefined;
+    // Pages that are never written cost nothing.
+    if (this.memory.length < view.length) this.memory = new Uint8Array(2 * view.length);
+    this.memory.set(view.subarray(0, view.length));
+    return this.memory.subarray(0, view.length);
   }
 
   /** A flood of labels is left to the fit that follows it; of those, only the newest are taken in. */
