@@ -50,7 +50,7 @@ await fillQueue();
 const config = join(scratch(), 'bogogate.toml');
 writeFileSync(config, '[scoring]\nham_cutoff = 0\nspam_cutoff = 1\n');
 const [browser, sink] = [await launchChromium(), await startSink()];
-const daemon = await startOurs(data, '--web', WEB, '--config', config);
+const daemon = await startOurs(data, ['--web', WEB, '--config', config]);
 // Mail is taken before the page's thread is up.
 while (!(await fetch(`http://${WEB}/`).then(Boolean, () => false))) await sleep(50);
 const link = execFileSync(BOGOGATE[0], [BOGOGATE[1], 'link', '--data', data], { encoding: 'utf8' }).trim();

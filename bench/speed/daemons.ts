@@ -23,10 +23,13 @@ export function startSink(): Promise<Server> {
   return startServer(['smtp-sink', ...user, '-m', '2000', `127.0.0.1:${PORTS.sink}`, '2000'], PORTS.sink);
 }
 
-export function startOurs(data: string, ...args: string[]): Promise<Server> {
+export function startOurs(data: string, args: string[] = [], environment: string[] = []): Promise<Server> {
   const [smtp, upstream, milter] = [PORTS.smtp, PORTS.sink, PORTS.milter].map((port) => `127.0.0.1:${port}`);
   const listeners = ['--smtp', smtp, '--upstream', upstream, '--milter', milter];
-  return startServer([...BOGOGATE, 'serve', '--data', data, ...listeners, ...args], PORTS.milter);
+  return startServer(
+    ['env', ...environment, ...BOGOGATE, 'serve', '--data', data, ...listeners, ...args],
+    PORTS.milter,
+  );
 }
 
 async function startRspamd(configuration: string, training: Folders, messages: Buffer[]): Promise<Contender> {

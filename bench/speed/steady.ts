@@ -1,7 +1,7 @@
 // Ten times the usual: a large store, much big mail at once, and a long run with training going on.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -17,6 +17,12 @@ import { BOGOGATE, folderMegabytes, heading, row, type Server, scratch, timed } 
 const SMALL_BYTES = 50_000;
 const SOAK = { messages: 500_000, stages: 10, examples: 20_000, trainEvery: 10_000, trainEach: 50 };
 const METRICS = '127.0.0.1:21343';
+
+/** With the environment that the systemd unit sets. */
+function startAsInstalled(data: string, ...args: string[]): Promise<Server> {
+  const unit = readFileSync('systemd/bogogate.service', 'utf8');
+  return startOurs(data, args, unit.match(/(?<=^Environment=).*/gm) ?? []);
+}
 
 function smallMail({ files }: Corpus): Buffer[] {
   return deal(files)
@@ -64,7 +70,7 @@ export async function benchScale([corpus]: Corpus[]): Promise<void> {
     const training = timed(ours('train', '--spam', folders.spam, '--ham', folders.ham));
     rmSync(dirname(folders.spam), { recursive: true });
 
-    const daemon = await startOurs(data, '--config', limits);
+    const daemon = await startAsInstalled(data, '--config', limits);
     const idle = Array.from({ length: 1000 }, () => connect(PORTS.smtp, '127.0.0.1'));
     await Promise.all(idle.map((socket) => once(socket, 'data')));
     const peak = watchMemory(daemon);
@@ -146,7 +152,10 @@ export async function benchSoak([corpus]: Corpus[]): Promise<void> {
   ];
   // Tight enough that each training expires as much as it adds.
   writeFileSync(limits, `[ledger]\nmax_per_class = ${readStore(data).state.examples.spam}\n`);
-  const [sink, daemon] = [await startSink(), await startOurs(data, '--config', limits, '--metrics', METRICS)];
+  const [sink, daemon] = [
+    await startSink(),
+    await startAsInstalled(data, '--config', limits, '--metrics', METRICS),
+  ];
   const senders = [smtpSender(PORTS.smtp, messages), await milterSender(PORTS.milter, messages)];
   const send: Sender = (n) => senders[n % 2](n >> 1);
   await load(send, 5000);
