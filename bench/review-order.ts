@@ -4,10 +4,10 @@
 import { readFileSync } from 'node:fs';
 import { spamAssassinCorpus } from '../scripts/corpus.ts';
 import { loadConfig } from '../src/config/load.ts';
-import { Judge } from '../src/filter/judge.ts';
+import { Classifier } from '../src/filter/classifier.ts';
 import { corpusOf, type Sample } from '../src/lab/corpus.ts';
 import { readMessage } from '../src/message/reader.ts';
-import { Desk } from '../src/review/desk.ts';
+import { ReviewQueue } from '../src/review/queue.ts';
 import { type Arrival, enqueue, queueItems } from '../src/store/queue.ts';
 import { openStore } from '../src/store/store.ts';
 import { MINUTE } from '../src/time.ts';
@@ -32,7 +32,7 @@ const PLANS = {
 type Plan = (typeof PLANS)['daily'];
 
 /** Each gives the messages of the next decision, of which the person reads the first. */
-const ORDERS: Record<string, (desk: Desk, made: number) => Promise<{ fingerprint: string }[]>> = {
+const ORDERS: Record<string, (desk: ReviewQueue, made: number) => Promise<{ fingerprint: string }[]>> = {
   'no decisions': async () => [],
   'oldest first': async ({ store }) => [...queueItems(store)].slice(0, 1),
   async "the page's order"(desk, made) {
@@ -70,10 +70,10 @@ async function replay(corpus: Sample[], plan: Plan, start: number, next: (typeof
 
   async function arrive(count: number, isLater: boolean): Promise<void> {
     await fitModel(store, config.scoring);
-    const judge = await new Judge(store).update(config.scoring);
+    const classifier = await new Classifier(store).update(config.scoring);
     const unsure: Arrival[] = [];
     for (const sample of corpus.slice(place, place + count)) {
-      const { band } = judge.score(sample.example);
+      const { band } = classifier.score(sample.example);
       const time = now + place++ * MINUTE;
       if (band === 'Unsure') unsure.push(arrivalOf(sample, time));
       if (!isLater) continue;
@@ -85,7 +85,7 @@ async function replay(corpus: Sample[], plan: Plan, start: number, next: (typeof
     enqueue(store, unsure, config.queue, now);
   }
 
-  const desk = new Desk(store, config, console.error);
+  const desk = new ReviewQueue(store, config, console.error);
   for (let sitting = 0; sitting < plan.sittings; sitting++) {
     await arrive(plan.arriving, sitting > 0);
     for (let made = 0; made < DECISIONS / plan.sittings; made++) {

@@ -10,7 +10,7 @@ import { loadConfig } from '../src/config/load.ts';
 import { readMessage } from '../src/message/reader.ts';
 import { enqueue } from '../src/store/queue.ts';
 import { openStore } from '../src/store/store.ts';
-import { launchChromium } from '../test/review/chromium.ts';
+import { launchChromium } from '../test/system/review/chromium.ts';
 import { arrivalOf } from './review/arrivals.ts';
 import { trainOurs } from './speed/commands.ts';
 import { asSent, copyOf, layOut } from './speed/corpora.ts';

@@ -1,4 +1,4 @@
-// Bundles src/ into dist/: the command, each `*.worker.ts`, and in dist/page/ the review page. A dev
+// Bundles src/ into dist/: the command, the programs of services and of jobs, and in dist/page/ the review page. A dev
 // dependency that the source imports goes inside a bundle, and its licence into dist/licences.txt.
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -67,7 +67,7 @@ const bundled = await Promise.all([
   bundle('dist', { ...FOR_NODE, entryPoints: ['src/lab/report/charts.ts'], minifyWhitespace: true }),
   bundle('dist', { ...FOR_NODE, entryPoints: ['src/**/*.worker.ts'], banner: { js: OWN_URL } }),
   bundle('dist/page', {
-    entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg'].map((name) => `src/review/page/${name}`),
+    entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg'].map((name) => `src/web/page/${name}`),
     loader: { '.html': 'copy', '.svg': 'copy' },
     format: 'esm',
     splitting: true,

@@ -1,5 +1,5 @@
 // Has a built release write a data folder, a backup and a cluster stream, and notes what that release says of
-// them. test/store/released.test.ts opens the result in every later release. It needs nats-server and tar.
+// them. test/system/store/released.test.ts opens the result in every later release. It needs nats-server and tar.
 //
 //   tsx scripts/released-data.ts RELEASE/dist/bogogate.js fixtures/format-N
 import { execFileSync, spawn } from 'node:child_process';

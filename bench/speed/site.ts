@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { CorpusFile } from '../../scripts/corpus.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { readMessage } from '../../src/message/reader.ts';
-import { Quarantine } from '../../src/store/quarantine.ts';
+import { Quarantine } from '../../src/quarantine/maildir.ts';
 import { enqueue, idOf } from '../../src/store/queue.ts';
 import { openStore, storeFile } from '../../src/store/store.ts';
 import { arrivalOf } from '../review/arrivals.ts';

@@ -1,6 +1,7 @@
 // A verdict as bogofilter prints it, and as its exit code.
-import { headerValue } from '../filter/decide.ts';
-import type { Verdict } from '../filter/intake.ts';
+
+import type { Verdict } from '../filter/task.ts';
+import { headerValue, VERDICT_FIELD } from '../filter/x-bogosity.ts';
 import type { Band } from '../scoring/scorer.ts';
 
 /** The forms of -v, -t, -T and -TT. */
@@ -19,7 +20,7 @@ export function shownVerdict(verdict: Verdict, form: Form): string {
   const { band, spamicity } = verdict;
   switch (form) {
     case 'header':
-      return `X-Bogosity: ${headerValue(verdict)}`;
+      return `${VERDICT_FIELD}: ${headerValue(verdict)}`;
     case 'terse':
       return `${band[0]} ${spamicity.toFixed(6)}`;
     case 'invariant':

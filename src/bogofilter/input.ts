@@ -1,13 +1,13 @@
 // The messages that a request names. A file that cannot be read is reported, and the rest goes on.
 import { tmpdir } from 'node:os';
 import { Spool } from '../filter/spool.ts';
+import { withoutVerdictFields } from '../filter/x-bogosity.ts';
 import { chunksOf } from '../mailbox/chunks.ts';
 import { listMailFiles, type MailboxOptions, STANDARD_INPUT } from '../mailbox/listing.ts';
 import { type OnProblem, problemOf } from '../mailbox/problem.ts';
 import { isMessageFile, split } from '../mailbox/splitting.ts';
 import type { Reading } from '../message/example.ts';
 import { MessageReader } from '../message/reader.ts';
-import { isVerdictField } from '../message/verdict-header.ts';
 import type { Request } from './flags.ts';
 
 /** Where -p keeps a message until its verdict is known. */
@@ -53,10 +53,7 @@ async function* messagesIn(file: string, { mbox, passThrough }: Request): AsyncG
     if (!followedBy) continue;
 
     const reading = reader.end();
-    // The verdicts that -p removes must not count either.
-    if (passThrough)
-      reading.example.fields = reading.example.fields.filter(([name]) => !isVerdictField(name));
-    yield { file, reading, spool };
+    yield { file, reading: passThrough ? withoutVerdictFields(reading) : reading, spool };
     spool?.free();
     spool = undefined;
     if (followedBy === 'message') reader = new MessageReader();

@@ -4,7 +4,7 @@ import type { Config } from '../config/schema.ts';
 import type { Label, Reading } from '../message/example.ts';
 import { Batch } from '../store/batch.ts';
 import { noteTime } from '../store/clock.ts';
-import { type Decision, type Entry, labelOf, type Maker, withLabel, without } from '../store/entry.ts';
+import { type Entry, type LabelEvent, labelOf, type Maker, withLabel, without } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
 import { tokenize } from '../tokens/tokenize.ts';
 import { expire } from '../training/expiry.ts';
@@ -36,7 +36,7 @@ export class Registrar {
   register(reading: Reading, { undo, label, correct }: Registration): void {
     const { maker } = this;
     const time = Date.now();
-    const isUndone = (decision: Decision): boolean =>
+    const isUndone = (decision: LabelEvent): boolean =>
       decision.label === undo && (decision.user === maker.user || decision.source === AUTOMATIC);
     this.add(reading, (entry) => {
       const own = entry.decisions.findLast((decision) => decision.label && decision.user === maker.user);

@@ -3,15 +3,14 @@ import type { Places } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import type { ScoringSettings } from '../config/sections/scoring.ts';
 import { reasonOf } from '../errors.ts';
-import { headerValue } from '../filter/decide.ts';
-import type { Verdict } from '../filter/intake.ts';
-import { Judge } from '../filter/judge.ts';
-import { verdictFor } from '../filter/labels.ts';
+import { Classifier } from '../filter/classifier.ts';
+import { scan, storedTask } from '../filter/scan.ts';
+import type { Verdict } from '../filter/task.ts';
+import { headerValue, withVerdict } from '../filter/x-bogosity.ts';
 import { STANDARD_INPUT } from '../mailbox/listing.ts';
 import { EMPTY, readMailFiles } from '../mailbox/mailboxes.ts';
 import type { OnProblem } from '../mailbox/problem.ts';
 import type { Reading } from '../message/example.ts';
-import { withVerdict } from '../message/verdict-header.ts';
 import { printable } from '../printable.ts';
 import { settingsInForce } from '../store/applied.ts';
 import type { Store } from '../store/store.ts';
@@ -32,7 +31,7 @@ export interface Output {
 
 interface Opened {
   config: Config;
-  judge: Judge;
+  classifier: Classifier;
   /** Only a request that trains has one, and only it waits for the write lock. */
   registrar?: Registrar;
 }
@@ -86,7 +85,7 @@ export class Run {
     }
     store ??= storeToScore(config.data);
     const override = overrideOf(request, settingsInForce(store, config.scoring));
-    this.opened = { config, judge: new Judge(store, { override }), registrar };
+    this.opened = { config, classifier: new Classifier(store, { override }), registrar };
   }
 
   /** Under -p, a failure of the store or the configuration is put off until the mail is out. */
@@ -161,12 +160,13 @@ export class Run {
 
   private async verdictOn(reading: Reading): Promise<Verdict> {
     if (!this.opened) return UNSCORED;
-    const { config, judge } = this.opened;
+    const { config, classifier } = this.opened;
     try {
       // Each time, since -b may run for as long as its caller does.
-      await judge.update(config.scoring);
+      await classifier.update(config.scoring);
       // In a recipe, the user who runs this is the recipient.
-      const verdict = verdictFor(judge.verdict(reading), [this.request.user ?? currentUser()]);
+      const task = storedTask(classifier.store, reading, this.request.user ?? currentUser());
+      const { verdict } = scan(task, classifier, config);
       if (verdict.band !== 'Unsure') return verdict;
       if (verdict.reason) this.remarkOnce(`all mail is Unsure: ${verdict.reason}`);
       return this.request.twoState && !verdict.reason ? { ...verdict, band: 'Ham' } : verdict;

@@ -30,7 +30,7 @@ export function printListing(items: Listed[], json: boolean | undefined, whenEmp
 }
 
 export async function printMessage(item: Listed, example: Example): Promise<void> {
-  const { readable } = await import('../review/readable.ts');
+  const { readable } = await import('../message/readable.ts');
   const { fields, text, attachments } = await readable(example);
   const { from, to, client } = item.envelope;
   printTable([

@@ -1,16 +1,16 @@
 // Messages as people name them: by a path, or by the id that the queue and the log show.
+
 import { existsSync } from 'node:fs';
 import { UserError } from '../errors.ts';
 import { STANDARD_INPUT } from '../mailbox/listing.ts';
 import { type NamedReading, readMailboxes } from '../mailbox/mailboxes.ts';
-import { findById } from '../store/queue.ts';
+import { findById, storedExample } from '../store/queue.ts';
 import type { Store } from '../store/store.ts';
 import { remark } from './output.ts';
 
 function storedMessage(store: Store, id: string): NamedReading {
   const fingerprint = findById(store, 'queueExamples', id) ?? findById(store, 'examples', id);
-  const example =
-    fingerprint && (store.tables.queueExamples.get(fingerprint) ?? store.tables.examples.get(fingerprint));
+  const example = fingerprint && storedExample(store, fingerprint);
   if (!example) throw new UserError(`${id} is neither a path nor the id of a queued or trained message`);
   return { name: id, fingerprint, example };
 }

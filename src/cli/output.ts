@@ -1,8 +1,6 @@
 // Results go to standard output and remarks to standard error. Whatever came from mail stays text.
 import { printable, printableJson } from '../printable.ts';
 
-export { counted } from '../counted.ts';
-
 export function print(line = ''): void {
   process.stdout.write(`${printable(line)}\n`);
 }

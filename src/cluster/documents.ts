@@ -5,10 +5,10 @@ import * as v from 'valibot';
 import { scoring } from '../config/sections/scoring.ts';
 import { isRule } from '../scoring/evolved/rule.ts';
 import { appliedSettings, setApplied } from '../store/applied.ts';
+import type { ClusterTable, Edition } from '../store/cluster.ts';
 import { replaceImport, storedImports } from '../store/imports.ts';
 import type { Store } from '../store/store.ts';
 import { BadRecord, checked, count, type Head } from './records.ts';
-import type { ClusterTable, Edition } from './table.ts';
 
 const APPLIED = 'applied';
 /** LMDB takes keys of up to 1,978 bytes. */

@@ -1,6 +1,6 @@
 // Takes the stream's records into the store, many to a transaction, which also notes how far it has read.
 // A record that is not valid is logged and left out.
-import { BATCH } from '../store/ledger.ts';
+import { BATCH } from '../store/amend.ts';
 import type { Link } from './link.ts';
 import { applyMessages, type Incoming } from './messages.ts';
 import { BadRecord, decode, echo, head, heldRecord, messageRecord, pulse } from './records.ts';

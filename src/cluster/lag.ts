@@ -1,7 +1,9 @@
 // How far behind each host is, from the store alone. Cheap, and it needs neither NATS nor the daemon.
+
+import { ClusterTable, type Progress } from '../store/cluster.ts';
+import { countChangedSince } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 import { SECOND } from '../time.ts';
-import { ClusterTable, type Progress } from './table.ts';
 
 export const PULSE_EVERY = 5 * SECOND;
 const SILENT_AFTER = 3 * PULSE_EVERY;
@@ -31,7 +33,7 @@ export function hostNames(table: ClusterTable): Map<string, string> {
 }
 
 export function unsentOf(table: ClusterTable, { collected }: Progress): number {
-  const changes = table.store.tables.changes.getKeysCount({ start: collected + 1 });
+  const changes = countChangedSince(table.store, collected);
   const documents = table.editions.entries().filter(([, { isOwed }]) => isOwed);
   return table.owed.count() + changes + documents.length;
 }

@@ -7,12 +7,12 @@ import { hostname } from 'node:os';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
+import type { ClusterTable, Progress } from '../store/cluster.ts';
 import { HOUR } from '../time.ts';
 import { VERSION } from '../version.ts';
 import { unsentOf } from './lag.ts';
 import { decode, type Echo, encode, type Pulse, pulse } from './records.ts';
 import type { SharedStream } from './stream.ts';
-import type { ClusterTable, Progress } from './table.ts';
 
 const run = randomUUID();
 /** So that a host that was away can tell a quiet host from a retired one. */

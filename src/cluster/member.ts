@@ -4,20 +4,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
+import type { Service, StoreContext } from '../daemon/service.ts';
 import { reasonOf } from '../errors.ts';
 import { printable } from '../printable.ts';
-import type { Service, StoreContext } from '../service/service.ts';
+import { ClusterTable } from '../store/cluster.ts';
 import { MINUTE, SECOND } from '../time.ts';
 import { type Server, serversOf } from './access.ts';
 import { identityOf, Link, startAfresh, Twin } from './link.ts';
 import { Session } from './session.ts';
 import { explained, SharedStream } from './stream.ts';
-import { ClusterTable } from './table.ts';
 
 const FIRST_WAIT = SECOND / 10;
 const LONGEST_WAIT = 2 * SECOND;
 
-export class Member implements Service {
+class Member implements Service {
   private readonly table: ClusterTable;
   private readonly log: Logger;
   private config: Config;
@@ -111,4 +111,8 @@ export class Member implements Service {
     this.stop.abort();
     await this.running;
   }
+}
+
+export function start(context: StoreContext): Service {
+  return new Member(context);
 }

@@ -2,17 +2,19 @@
 // knows of it. A host merges every record that it reads, and owes the stream a new one exactly when it
 // then knows more than that record says. So hosts that overwrite each other still end alike, and
 // nothing is sent back that the stream has. All here runs inside a transaction, and none of it uses NATS.
+
 import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { QueueSettings } from '../config/sections/mail.ts';
-import { isKeptOut } from '../filter/decide.ts';
+import { isListed } from '../filter/policy.ts';
 import type { Example } from '../message/example.ts';
-import { type Entry, labelOf, lastChange, merged, NO_ENTRY } from '../store/entry.ts';
-import { type Amendment, amend } from '../store/ledger.ts';
-import { type Arrival, dequeue, enqueue } from '../store/queue.ts';
+import { type Amendment, amend } from '../store/amend.ts';
+import type { ClusterTable, Progress } from '../store/cluster.ts';
+import { type Entry, labelOf, lastChange, merged } from '../store/entry.ts';
+import { entryOf, trainedExample } from '../store/ledger.ts';
+import { type Arrival, dequeue, enqueue, queuedFingerprints, queueEntry } from '../store/queue.ts';
 import type { Store } from '../store/store.ts';
 import { type MessageRecord, trimmed } from './records.ts';
-import type { ClusterTable, Progress } from './table.ts';
 
 export type Incoming = MessageRecord & { fingerprint: string; place: number };
 
@@ -20,14 +22,14 @@ function owe(table: ClusterTable, fingerprint: string): void {
   table.owed.put(fingerprint, randomInt(2 ** 31));
 }
 
-function entryOf(store: Store, fingerprint: string): Entry {
-  const { decisions, clearedAt, storedAt, repeats } = store.tables.ledger.get(fingerprint) ?? NO_ENTRY;
+function sharedEntry(store: Store, fingerprint: string): Entry {
+  const { decisions, clearedAt, storedAt, repeats } = entryOf(store, fingerprint);
   return { decisions, clearedAt, storedAt, ...(repeats && { repeats }) };
 }
 
 export function recordOf(store: Store, fingerprint: string): MessageRecord {
   const { examples, queue, queueExamples } = store.tables;
-  const entry = entryOf(store, fingerprint);
+  const entry = sharedEntry(store, fingerprint);
   if (labelOf(entry)) return { entry, example: examples.get(fingerprint) };
   const waiting = queue.get(fingerprint);
   return { entry, example: queueExamples.get(fingerprint), waiting: waiting && trimmed(waiting) };
@@ -43,7 +45,7 @@ export function collectChanges(table: ClusterTable): void {
 
 /** Positive where their example is to be kept. It matters only if both were stored in the same millisecond. */
 function compareExamples(store: Store, { fingerprint, example }: Incoming): number {
-  const [ours, theirs] = [store.tables.examples.get(fingerprint), example].map((either) => {
+  const [ours, theirs] = [trainedExample(store, fingerprint), example].map((either) => {
     const { fields, parts } = either as Example;
     return JSON.stringify([fields, parts.map((p) => [p.type, p.name, p.charset, p.encoding, p.text])]);
   });
@@ -85,8 +87,8 @@ function settleQueue(table: ClusterTable, outcome: Outcome, settings: QueueSetti
     return [];
   }
   const isWanted =
-    settings.max_count > 0 && !waiting.envelope.to.some((to) => isKeptOut(to, settings.exclude_recipients));
-  if (!isWanted && !table.store.tables.queue.doesExist(fingerprint)) return [];
+    settings.max_count > 0 && !waiting.envelope.to.some((to) => isListed(to, settings.exclude_recipients));
+  if (!isWanted && !queueEntry(table.store, fingerprint)) return [];
   table.queued.put(fingerprint, place);
   return [{ fingerprint, example, waiting }];
 }
@@ -100,7 +102,7 @@ export function applyMessages(table: ClusterTable, records: Incoming[], settings
     const { fingerprint, entry, place } = outcome.incoming;
     const arrivals = settleQueue(table, outcome, settings);
     if (arrivals.length > 0) enqueue(store, arrivals, settings, Date.now());
-    if (outcome.hasOtherExample || !isDeepStrictEqual(entryOf(store, fingerprint), entry)) {
+    if (outcome.hasOtherExample || !isDeepStrictEqual(sharedEntry(store, fingerprint), entry)) {
       owe(table, fingerprint);
     } else if (place < pulse) {
       // Only before our pulse: if the stream loses that, we notice, and compare everything again.
@@ -113,7 +115,7 @@ export function applyMessages(table: ClusterTable, records: Incoming[], settings
 /** The messages that have joined or left the local queue, where the stream does not show that yet. */
 export function queueChanges(table: ClusterTable): string[] {
   const shared = new Set(table.queued.ids());
-  const joined = [...table.store.tables.queue.getKeys()].filter((fingerprint) => !shared.delete(fingerprint));
+  const joined = [...queuedFingerprints(table.store)].filter((fingerprint) => !shared.delete(fingerprint));
   return [...joined, ...shared].filter((fingerprint) => table.owed.get(fingerprint) === undefined);
 }
 

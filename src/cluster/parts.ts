@@ -1,10 +1,10 @@
 // Carries documents, which may be longer than NATS lets a record be. The content goes first, in parts
 // under its sender's own subjects, so that two senders cannot mix; then a head names it.
 import { deflateRawSync } from 'node:zlib';
+import type { Edition } from '../store/cluster.ts';
 import { adoptDocument, collectDocuments, compareVersions, contentOf, digestOf } from './documents.ts';
 import type { Link } from './link.ts';
 import { BadRecord, encode, type Head, inflated, parsed } from './records.ts';
-import type { Edition } from './table.ts';
 
 const PART_BYTES = 2 ** 19;
 /** The longest string that Node makes is just under twice this. */

@@ -2,9 +2,8 @@
 // it is used, and `decode` throws where it does not fit. Its errors quote nothing of a record.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import * as v from 'valibot';
-import { isWellOrdered, labelOf } from '../store/entry.ts';
+import { isWellOrdered, labelOf, OWN_MAIL } from '../store/entry.ts';
 import type { Waiting } from '../store/tables.ts';
-import { FOR_EVER } from '../training/forget.ts';
 
 /** Several times what the largest example makes. */
 const MOST_BYTES = 2 ** 23;
@@ -49,7 +48,7 @@ const repeats = {
 const entry = v.pipe(
   v.object({
     decisions: v.array(decision),
-    clearedAt: v.union([time, v.literal(FOR_EVER)]),
+    clearedAt: v.union([time, v.literal(OWN_MAIL)]),
     storedAt: time,
     repeats: v.optional(v.object({ ...repeats, time, before: v.optional(v.object(repeats)) })),
   }),

@@ -1,10 +1,10 @@
 // The work of one connection: catch up, then send and read side by side. It ends when it is told to, and
 // otherwise only by throwing. All that it has done is in the store, so the next one goes on from there.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { HeldOutbox } from '../quarantine/remote/outbox.ts';
+import { Errands } from '../quarantine/remote/requests.ts';
 import { SECOND } from '../time.ts';
 import { changedDocuments, collectDocuments } from './documents.ts';
-import { Errands } from './errands.ts';
-import { HeldOutbox } from './held-outbox.ts';
 import { Inbox } from './inbox.ts';
 import { PULSE_EVERY } from './lag.ts';
 import type { Link } from './link.ts';

@@ -1,21 +1,20 @@
 // Puts the daemon together: the listeners and the filter on this thread, and all that writes on others.
 // Mail flows even while the store cannot be opened, as Unsure.
 import type { DestinationStream, Logger } from 'pino';
-import { hostLags } from '../cluster/lag.ts';
 import { pathInConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { UserError } from '../errors.ts';
-import type { Filter } from '../filter/intake.ts';
-import { MessageIntake, type Passage } from '../filter/passage.ts';
+import type { Filter } from '../filter/listener.ts';
+import { SpooledTask, type TaskContext, type TaskReport } from '../filter/live-task.ts';
+import { scan, storedTask } from '../filter/scan.ts';
 import type { SpoolSpace } from '../filter/spool.ts';
 import { statusOf } from '../filter/status.ts';
 import { readMessage } from '../message/reader.ts';
-import type { Service } from '../service/service.ts';
-import { Quarantine } from '../store/quarantine.ts';
+import { Quarantine } from '../quarantine/maildir.ts';
 import type { Gauged, Metrics } from './metrics.ts';
 import { checkServable, listeningOn, needsRestart } from './plan.ts';
 import { Reporter } from './reporter.ts';
-import type { StoreServices } from './store-services.ts';
+import type { Service } from './service.ts';
 import { StoreWatch } from './store-watch.ts';
 
 const TRIAL = Buffer.from('Subject: health\r\n\r\nIs this scored?\r\n');
@@ -34,7 +33,7 @@ export class Daemon {
     this.config = config;
     this.log = log;
     this.watch = new StoreWatch({ config, log, logLines });
-    this.reporter = new Reporter(log, () => this.watch.services?.keeper);
+    this.reporter = new Reporter(log, () => this.watch.services?.writer);
   }
 
   /** Mail flows without waiting for the threads, which cannot start while another process writes. */
@@ -52,9 +51,9 @@ export class Daemon {
     const { config, log } = this;
     const filter: Filter = {
       open: (envelope, via) => {
-        const { config, space, watch, report } = this;
-        const around = { config, space, helpers: watch.services?.helpers, judge: watch.judge, report };
-        return new MessageIntake(around, envelope, via);
+        const { config, space, watch, offload, report } = this;
+        const context = { config, space, classifier: watch.classifier, offload, report };
+        return new SpooledTask(context, envelope, via);
       },
     };
     if (config.metrics.listen) {
@@ -76,18 +75,21 @@ export class Daemon {
     }
   }
 
-  private readonly report = (passage: Passage): void => {
-    this.reporter.report(passage);
-    this.metrics?.count(passage);
-    if (passage.assessment?.hasFailed) this.watch.suspect();
+  private readonly offload: TaskContext['offload'] = (envelope, message) =>
+    this.watch.services?.scanWorkers.scan(envelope, message);
+
+  private readonly report = (report: TaskReport): void => {
+    this.reporter.report(report);
+    this.metrics?.count(report);
+    if (report.scanned?.hasFailed) this.watch.suspect();
   };
 
-  /** Gives what training is missing, if any. Rejects unless a message can be judged. */
+  /** Gives what training is missing, if any. Rejects unless a message can be scored. */
   private async health(): Promise<string | undefined> {
     try {
-      const judge = await this.watch.judge();
-      judge.verdict(readMessage(TRIAL));
-      return judge.missing;
+      const classifier = await this.watch.classifier();
+      scan(storedTask(classifier.store, readMessage(TRIAL), ''), classifier, this.config);
+      return classifier.missing;
     } catch (error) {
       this.watch.suspect();
       throw error;
@@ -96,9 +98,10 @@ export class Daemon {
 
   private async status(): Promise<Gauged> {
     const held = await new Quarantine(this.config).count();
-    const judge = await this.watch.judge();
-    const { store } = this.watch.services as StoreServices;
-    return { ...statusOf(store, judge, this.config, held), cluster: hostLags(store) };
+    const classifier = await this.watch.classifier();
+    const { store } = classifier;
+    const lag = this.config.cluster.url ? await import('../cluster/lag.ts') : undefined;
+    return { ...statusOf(store, classifier, this.config, held), cluster: lag?.hostLags(store) ?? [] };
   }
 
   private adopt(config: Config): void {

@@ -3,17 +3,17 @@ import { createServer, type ServerResponse } from 'node:http';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { HostLag } from '../cluster/lag.ts';
 import { reasonOf } from '../errors.ts';
-import type { Passage } from '../filter/passage.ts';
+import type { TaskReport } from '../filter/live-task.ts';
 import type { Status } from '../filter/status.ts';
 import type { Address } from '../net/address.ts';
 import { listen } from '../net/listen.ts';
-import type { Service } from '../service/service.ts';
 import { SECOND } from '../time.ts';
+import type { Service } from './service.ts';
 
 export type Gauged = Status & { cluster: HostLag[] };
 
 export interface Metrics extends Service {
-  count(passage: Passage): void;
+  count(report: TaskReport): void;
 }
 
 function statusGauges(registry: Registry): (status: Gauged | undefined) => void {
@@ -96,9 +96,9 @@ export async function startMetrics(
   await listen(server, address, 'metrics.listen');
 
   return {
-    count({ via, ruling, outcome, milliseconds }): void {
-      const verdict = ruling?.verdict?.band ?? 'none';
-      messages.inc({ via, verdict, action: ruling?.action ?? 'none', accepted: String(outcome.accepted) });
+    count({ via, scanned, action = 'none', outcome, milliseconds }): void {
+      const verdict = scanned?.result?.verdict.band ?? 'none';
+      messages.inc({ via, verdict, action, accepted: String(outcome.accepted) });
       seconds.observe(milliseconds / SECOND);
     },
     async close(): Promise<void> {

@@ -6,13 +6,16 @@ import { formatAddress } from '../net/address.ts';
 
 const LISTENERS = ['smtp', 'milter', 'web', 'metrics'] as const;
 
-/** The services that run on threads of their own, by the names of their worker files, and when each is wanted. */
-const THREADS: Record<string, (config: Config) => unknown> = {
+/** The services that run on threads of their own if the configuration asks for them. The writer always runs. */
+const WANTED = {
   web: ({ web }) => web.listen,
   digest: ({ digest }) => digest.to.length,
   folders: ({ folders, imap }) => folders.spam.length + folders.ham.length + imap.length,
   cluster: ({ cluster }) => cluster.url,
-};
+} satisfies Record<string, (config: Config) => unknown>;
+const OPTIONAL = Object.keys(WANTED) as (keyof typeof WANTED)[];
+
+export type ServiceName = 'writer' | keyof typeof WANTED;
 
 export function listeningOn(config: Config): Record<string, string> {
   return Object.fromEntries(
@@ -20,8 +23,8 @@ export function listeningOn(config: Config): Record<string, string> {
   );
 }
 
-export function threadsFor(config: Config): string[] {
-  return Object.keys(THREADS).filter((name) => THREADS[name](config));
+export function threadsFor(config: Config): ServiceName[] {
+  return OPTIONAL.filter((name) => WANTED[name](config));
 }
 
 export function checkServable(config: Config): void {
@@ -47,7 +50,7 @@ export function checkServable(config: Config): void {
 /** What differs that a running daemon cannot change. */
 export function needsRestart(running: Config, next: Config): string[] {
   const moved = LISTENERS.filter((name) => !isDeepStrictEqual(running[name].listen, next[name].listen));
-  const switched = Object.keys(THREADS).filter((name) => !THREADS[name](running) !== !THREADS[name](next));
+  const switched = OPTIONAL.filter((name) => !WANTED[name](running) !== !WANTED[name](next));
   return [
     ...moved.map((name) => `${name}.listen`),
     ...switched.map((name) => `whether [${name}] is on`),

@@ -3,13 +3,12 @@
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
-import { runProcess } from '../service/process.ts';
+import { ProcessEnded, runInProcess } from '../jobs/process.ts';
 import type { Store } from '../store/store.ts';
 import { MINUTE, SECOND } from '../time.ts';
-import { isFitClaimed } from '../training/claim.ts';
 import { isFitDue } from '../training/model.ts';
 
-const LOOK_EVERY = SECOND / 2;
+const POLL_EVERY = SECOND / 2;
 /** A steady stream of labels never comes to rest, so it puts a fit off for no longer than this. */
 const LONGEST_WAIT = MINUTE / 2;
 /** After a fit comes a rest this many times as long, so that fits take a small share of one core. */
@@ -19,7 +18,7 @@ export class Refitter {
   config: Config;
   private readonly store: Store;
   private readonly log: Logger;
-  private readonly timer = setInterval(() => this.look(), LOOK_EVERY);
+  private readonly timer = setInterval(() => this.poll(), POLL_EVERY);
   private readonly stop = new AbortController();
   private fitting: Promise<void> | undefined;
   private serial = -1;
@@ -33,7 +32,7 @@ export class Refitter {
     this.log = log;
   }
 
-  private look(): void {
+  private poll(): void {
     try {
       if (this.store.isReplaced) return;
       const now = performance.now();
@@ -44,7 +43,7 @@ export class Refitter {
       const isDue = serial > 0 && isFitDue(this.store, this.config.scoring);
       this.dueSince = isDue ? this.dueSince || now : 0;
       const isTime = isAtRest || now - this.dueSince > LONGEST_WAIT;
-      if (isDue && isTime && !isFitClaimed(this.store, Date.now())) this.fitting = this.fit(now);
+      if (isDue && isTime) this.fitting = this.fit(now);
     } catch (error) {
       if (performance.now() >= this.notBefore) this.fail(error);
     }
@@ -59,19 +58,14 @@ export class Refitter {
     const { data, scoring } = this.config;
     this.dueSince = 0;
     try {
-      const { code, signal, output } = await runProcess(
-        'fit',
-        [data, JSON.stringify(scoring)],
-        this.stop.signal,
-      );
-      // systemd and a terminal send their signal to every process of the daemon.
-      if (this.stop.signal.aborted || signal === 'SIGTERM' || signal === 'SIGINT') return;
-      if (code !== 0) throw new Error(output || `its process ended with ${signal ?? `exit code ${code}`}`);
+      await runInProcess('fit', { data, scoring }, this.stop.signal);
       const ms = Math.round(performance.now() - started);
       this.notBefore = performance.now() + REST * ms;
       this.log.info({ ms, examples: this.store.state.examples }, 'model fitted');
     } catch (error) {
-      this.fail(error);
+      // systemd and a terminal send their signal to every process of the daemon.
+      const isStopping = error instanceof ProcessEnded && ['SIGTERM', 'SIGINT'].includes(error.signal);
+      if (!isStopping && !this.stop.signal.aborted) this.fail(error);
     } finally {
       this.fitting = undefined;
     }

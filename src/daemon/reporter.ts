@@ -1,28 +1,29 @@
-// What the daemon does at the end of each message: one log line, the traffic counts, and a copy of an
-// Unsure for the review queue. All writing is left to the keeper.
+// What the daemon does at the end of each message: one log line, the traffic counts, its signals, and a copy of
+// an Unsure for the review queue. All writing is left to the writer.
 import type { Logger } from 'pino';
-import { listing, type Passage } from '../filter/passage.ts';
-import type { Thread } from '../service/thread.ts';
+import { listing, type TaskReport } from '../filter/live-task.ts';
 import { idOf } from '../store/queue.ts';
 import type { Traffic } from '../store/tables.ts';
 import { countVerdict, noTraffic } from '../store/traffic.ts';
 import { SECOND } from '../time.ts';
-import type { KeeperNote } from './keeper.worker.ts';
+import type { ServiceThread } from './service-thread.ts';
+import type { ToWriter } from './writer.ts';
 
-/** How many copies may wait in memory while another process holds the write lock. */
-const MOST_BACKLOG = 1000;
+/** How many messages to the writer may wait in memory while another process holds the write lock. */
+const MOST_PENDING = 1000;
 const COUNT_EVERY = 2 * SECOND;
 
 function logLine({
   via,
   envelope,
-  assessment,
-  ruling,
+  scanned,
+  action,
   outcome,
   heldAs,
   bytes,
   milliseconds,
-}: Passage): object {
+}: TaskReport): object {
+  const verdict = scanned?.result?.verdict;
   return {
     via,
     queueId: outcome.queueId,
@@ -31,13 +32,13 @@ function logLine({
     login: envelope.login,
     from: envelope.from,
     to: envelope.to,
-    messageId: assessment?.messageId,
-    id: assessment && idOf(assessment.fingerprint),
+    messageId: scanned?.messageId,
+    id: scanned && idOf(scanned.fingerprint),
     bytes,
-    verdict: ruling?.verdict?.band,
-    spamicity: ruling?.verdict?.spamicity,
-    reason: ruling?.verdict?.reason,
-    action: ruling?.action,
+    verdict: verdict?.band,
+    spamicity: verdict?.spamicity,
+    reason: verdict?.reason,
+    action,
     heldAs,
     reply: outcome.reply,
     detail: outcome.detail,
@@ -47,42 +48,41 @@ function logLine({
 
 export class Reporter {
   /** None while the store cannot be used. */
-  private readonly keeper: () => Thread<KeeperNote> | undefined;
+  private readonly writer: () => ServiceThread<ToWriter> | undefined;
   private readonly log: Logger;
   private readonly timer = setInterval(() => this.sendTraffic(), COUNT_EVERY);
-  /** By the keeper's worker, since one that dies takes its backlog with it. */
-  private readonly backlogs = new WeakMap<object, Int32Array>();
   private traffic: Traffic | undefined;
 
-  constructor(log: Logger, keeper: () => Thread<KeeperNote> | undefined) {
-    this.keeper = keeper;
+  constructor(log: Logger, writer: () => ServiceThread<ToWriter> | undefined) {
+    this.writer = writer;
     this.log = log;
   }
 
-  report(passage: Passage): void {
-    this.log.info(logLine(passage), 'message');
-    const { assessment, ruling, envelope, outcome } = passage;
+  report(report: TaskReport): void {
+    this.log.info(logLine(report), 'message');
+    const { scanned, action, envelope, outcome } = report;
     // Mail that was deferred will come again.
-    if (!assessment || !ruling?.verdict || !(outcome.accepted || ruling.action === 'reject')) return;
+    if (!scanned?.result || !(outcome.accepted || action === 'reject')) return;
+    const { fingerprint, example, signals } = scanned;
+    const { verdict } = scanned.result;
     this.traffic ??= noTraffic();
-    countVerdict(this.traffic, ruling.verdict.band, ruling.verdict.spamicity);
+    countVerdict(this.traffic, verdict.band, verdict.spamicity);
 
-    const { fingerprint, example } = assessment;
-    const keeper = this.keeper();
-    if (!ruling.queued || !example || !keeper?.worker) return;
-    const backlog = this.backlogs.get(keeper.worker) ?? new Int32Array(new SharedArrayBuffer(4));
-    this.backlogs.set(keeper.worker, backlog);
-    if (Atomics.load(backlog, 0) >= MOST_BACKLOG) {
-      this.log.warn({ id: idOf(fingerprint) }, 'not queued for review: the store is busy');
+    const writer = this.writer();
+    if (writer && writer.pending >= MOST_PENDING) {
+      if (example) this.log.warn({ id: idOf(fingerprint) }, 'not queued for review: the store is busy');
       return;
     }
-    Atomics.add(backlog, 0, 1);
-    const arrival = { fingerprint, example, waiting: listing(assessment, envelope) };
-    keeper.send({ arrival, backlog });
+    if (Object.keys(signals).length > 0) writer?.send({ type: 'signals', fingerprint, signals });
+    if (example)
+      writer?.send({
+        type: 'unsure',
+        arrival: { fingerprint, example, waiting: listing(scanned, verdict, envelope) },
+      });
   }
 
   private sendTraffic(): void {
-    if (this.traffic) this.keeper()?.send({ traffic: this.traffic });
+    if (this.traffic) this.writer()?.send({ type: 'traffic', traffic: this.traffic });
     this.traffic = undefined;
   }
 

@@ -1,33 +1,33 @@
-// All of the daemon that runs on one store file: the judge, its helpers, and the threads that write. It starts
+// All of the daemon that runs on one store file: the classifier, the scan workers, and the threads that write. It starts
 // and ends as a whole, so that no part goes on with a file that the others have left.
 import type { Config } from '../config/schema.ts';
 import { codeOf, reasonOf } from '../errors.ts';
-import { followingJudge } from '../filter/following.ts';
-import type { Judge } from '../filter/judge.ts';
-import type { Service } from '../service/service.ts';
-import { Thread, type ThreadContext } from '../service/thread.ts';
-import { Quarantine } from '../store/quarantine.ts';
+import type { Classifier } from '../filter/classifier.ts';
+import { followingClassifier } from '../filter/following.ts';
+import { Quarantine } from '../quarantine/maildir.ts';
 import type { Store } from '../store/store.ts';
-import { Assessors } from './assessors.ts';
-import type { KeeperNote } from './keeper.worker.ts';
 import { threadsFor } from './plan.ts';
+import { ScanWorkers } from './scan-workers.ts';
+import type { Service } from './service.ts';
+import { ServiceThread, type ThreadContext } from './service-thread.ts';
+import type { ToWriter } from './writer.ts';
 
 export class StoreServices implements Service {
   readonly store: Store;
-  readonly judge: () => Promise<Judge>;
-  readonly helpers: Assessors;
-  readonly keeper: Thread<KeeperNote>;
-  private readonly threads: Thread<never>[];
+  readonly classifier: () => Promise<Classifier>;
+  readonly scanWorkers: ScanWorkers;
+  readonly writer: ServiceThread<ToWriter>;
+  private readonly threads: ServiceThread<never>[];
   private readonly context: ThreadContext;
 
   constructor(store: Store, context: ThreadContext) {
     const { config, log } = context;
     this.store = store;
     this.context = { ...context };
-    this.judge = followingJudge(store, () => this.context.config.scoring);
-    this.helpers = new Assessors(config, log);
-    this.keeper = new Thread<KeeperNote>('keeper', context);
-    this.threads = [this.keeper, ...threadsFor(config).map((name) => new Thread(name, context))];
+    this.classifier = followingClassifier(store, () => this.context.config.scoring);
+    this.scanWorkers = new ScanWorkers(config, log);
+    this.writer = new ServiceThread<ToWriter>('writer', context);
+    this.threads = [this.writer, ...threadsFor(config).map((name) => new ServiceThread(name, context))];
   }
 
   /** Waits for the write lock. Rejects if a service refuses to start, which is then tried again. */
@@ -39,7 +39,7 @@ export class StoreServices implements Service {
     const { config, log } = this.context;
     try {
       if (Object.values(config.actions).includes('quarantine')) new Quarantine(config).create();
-      const { missing } = await this.judge();
+      const { missing } = await this.classifier();
       if (missing) log.warn(`all mail passes as Unsure for now: ${missing}`);
     } catch (error) {
       log.error(reasonOf(error));
@@ -63,7 +63,7 @@ export class StoreServices implements Service {
   }
 
   prepare(config: Config): () => void {
-    const steps = [...this.threads, this.helpers].map((service) => service.prepare(config));
+    const steps = [...this.threads, this.scanWorkers].map((service) => service.prepare(config));
     return () => {
       this.context.config = config;
       for (const step of steps) step();
@@ -71,7 +71,7 @@ export class StoreServices implements Service {
   }
 
   async close(): Promise<void> {
-    await this.helpers.close();
+    await this.scanWorkers.close();
     await Promise.all(this.threads.map((thread) => thread.close()));
     await this.store.close();
   }

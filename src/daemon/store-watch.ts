@@ -4,18 +4,18 @@ import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
-import type { Judge } from '../filter/judge.ts';
-import type { Service } from '../service/service.ts';
-import type { ThreadContext } from '../service/thread.ts';
+import type { Classifier } from '../filter/classifier.ts';
 import { DamagedStore, MissingStore, ReplacedStore } from '../store/faults.ts';
 import { inodeOf } from '../store/lock-file.ts';
 import { checkStore } from '../store/soundness.ts';
 import { openStore, openToServe, type Store, storeFile } from '../store/store.ts';
 import { HOUR, SECOND } from '../time.ts';
+import type { Service } from './service.ts';
+import type { ThreadContext } from './service-thread.ts';
 import { StoreServices } from './store-services.ts';
 
 const CHECKING = 'the store is being checked';
-const LOOK_EVERY = SECOND;
+const POLL_EVERY = SECOND;
 /** How long mail waits for a file that is being checked. Postfix waits 100 s for a proxy. */
 const MAIL_WAITS = 30 * SECOND;
 /** A bad file that keeps changing is checked again and again. Mail waits for no more of those checks than this. */
@@ -50,20 +50,20 @@ export class StoreWatch implements Service {
 
   /** Resolves once the services run, or the log says why they cannot. Rejects if one of them refuses to start. */
   async start(): Promise<void> {
-    this.timer = setInterval(() => this.look(), LOOK_EVERY);
+    this.timer = setInterval(() => this.poll(), POLL_EVERY);
     await new Promise((resolve) => this.reopen(resolve));
   }
 
-  /** Gives a judge that is up to date, or throws why there is none. It waits while a new file is checked. */
-  readonly judge = async (): Promise<Judge> => {
+  /** Gives a classifier that is up to date, or throws why there is none. It waits while a new file is checked. */
+  readonly classifier = async (): Promise<Classifier> => {
     const deadline = performance.now() + MAIL_WAITS;
     for (let round = 0; ; round++) {
       try {
-        if (this.services) return await this.services.judge();
+        if (this.services) return await this.services.classifier();
       } catch (error) {
         if (!(error instanceof ReplacedStore)) throw error;
       }
-      this.look();
+      this.poll();
       const left = deadline - performance.now();
       const isKnownBad =
         !this.services && (this.tried === this.stamp || (round >= MOST_ROUNDS && this.fault !== CHECKING));
@@ -87,7 +87,7 @@ export class StoreWatch implements Service {
     }
   }
 
-  private look(): void {
+  private poll(): void {
     if (this.opening || this.stop.signal.aborted) return;
     const { services } = this;
     const now = performance.now();

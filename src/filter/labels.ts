@@ -1,14 +1,12 @@
 // Whose verdict a label fixes. The postmaster's label fixes it for every recipient, and a user's for that user
 // alone. All labels train the one model, whoever gave them. All here is pure.
 import type { Label } from '../message/example.ts';
-import type { Decision, Entry } from '../store/entry.ts';
-import { AUTOMATIC } from '../training/label.ts';
-import type { UserLabel, Verdict } from './intake.ts';
+import type { Entry, LabelEvent } from '../store/entry.ts';
+import { AUTOMATIC, isFolderSource } from '../training/label.ts';
+import { type UserLabel, unsure, type Verdict } from './task.ts';
 
-const USERS_SOURCES = /^(folder:|imap:|imapsieve$)/;
-
-function isUsers({ source, forUser }: Decision): boolean {
-  return forUser || USERS_SOURCES.test(source);
+function isUsers({ source, forUser }: LabelEvent): boolean {
+  return forUser || isFolderSource(source) || source === 'imapsieve';
 }
 
 /** The postmaster's latest label, and those that users gave since, oldest first. */
@@ -26,7 +24,7 @@ function isSameUser(a: string, b: string): boolean {
   return isAddressOf(a, b) || isAddressOf(b, a);
 }
 
-/** The latest of users' labels, unless it is a second user's latest too. */
+/** The latest label, if it is one user's word alone: no other user's latest label agrees with it. */
 export function loneLabel(users: UserLabel[]): Label | undefined {
   const latest = users.at(-1);
   if (!latest) return undefined;
@@ -53,15 +51,14 @@ function isAddressOf(user: string, recipient: string): boolean {
 }
 
 /**
- * One verdict must serve all recipients. Their own labels fix it only where all have the same. Otherwise
- * nobody's label junks another's mail, or vouches for it, and mail that one of them called ham is not Spam.
+ * One verdict serves all recipients, so their own labels fix it only if they all gave the same one. Otherwise it
+ * is `others`, the verdict for people who gave none, except that mail which one of them called ham is never Spam.
  */
-export function verdictFor({ userLabels, ...others }: Verdict, recipients: string[]): Verdict {
-  if (!userLabels) return others;
+export function verdictFor(recipients: string[], userLabels: UserLabel[], others: Verdict): Verdict {
   const labels = recipients.map((to) => userLabels.findLast(({ user }) => isAddressOf(user, to))?.label);
   const [first] = labels;
   if (first && labels.every((label) => label === first))
     return labelledVerdict(first, `labelled ${first} by its recipient`);
   if (!labels.includes('ham') || others.band === 'Ham') return others;
-  return { band: 'Unsure', spamicity: 0.5, reason: 'labelled ham by only some of its recipients' };
+  return unsure('labelled ham by only some of its recipients');
 }

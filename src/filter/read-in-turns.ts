@@ -1,4 +1,5 @@
 // Reads a big message in small steps, so that other mail moves meanwhile. It fails only if `chunks` does.
+import type { Reading } from '../message/example.ts';
 import { MessageReader } from '../message/reader.ts';
 import { waitTurn } from '../net/turns.ts';
 
@@ -8,7 +9,7 @@ const STEP_BYTES = 64 * 1024;
 let freeReaders = 8;
 const waiting: (() => void)[] = [];
 
-export async function readInTurns(chunks: Iterable<Buffer>): Promise<MessageReader> {
+export async function readInTurns(chunks: Iterable<Buffer>): Promise<Reading> {
   if (--freeReaders < 0) await new Promise<void>((resolve) => waiting.push(resolve));
   try {
     const reader = new MessageReader();
@@ -20,7 +21,7 @@ export async function readInTurns(chunks: Iterable<Buffer>): Promise<MessageRead
       await new Promise<void>((resolve) => waitTurn(step, resolve));
       step = 0;
     }
-    return reader;
+    return reader.end();
   } finally {
     freeReaders++;
     waiting.shift()?.();

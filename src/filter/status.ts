@@ -1,11 +1,11 @@
 // The state of the filter in a few numbers.
 import { statSync } from 'node:fs';
 import type { Config } from '../config/schema.ts';
+import { Quarantine } from '../quarantine/maildir.ts';
 import type { Counts, Cutoffs } from '../scoring/scorer.ts';
-import { Quarantine } from '../store/quarantine.ts';
+import { modelStamp } from '../store/models.ts';
 import type { Store } from '../store/store.ts';
-import { modelStamp } from '../training/model.ts';
-import type { Judge } from './judge.ts';
+import type { Classifier } from './classifier.ts';
 
 export interface Status {
   data: string;
@@ -21,20 +21,20 @@ export interface Status {
   held: number;
 }
 
-/** `judge` must be up to date. Without `held`, it lists the quarantine, which may be large. */
+/** `classifier` must be up to date. Without `held`, it lists the quarantine, which may be large. */
 export function statusOf(
   store: Store,
-  judge: Judge,
+  classifier: Classifier,
   config: Config,
   held = new Quarantine(config).messageFiles().size,
 ): Status {
   return {
     data: config.data,
     bytes: statSync(store.file, { throwIfNoEntry: false })?.size ?? 0,
-    scorer: judge.settings.scorer,
-    cutoffs: judge.scorer.cutoffs,
-    missing: judge.missing,
-    fittedAt: modelStamp(store, judge.settings.scorer)?.time,
+    scorer: classifier.settings.scorer,
+    cutoffs: classifier.scorer.cutoffs,
+    missing: classifier.missing,
+    fittedAt: modelStamp(store, classifier.settings.scorer)?.time,
     examples: store.state.examples,
     tokens: store.size('wordlist'),
     queued: store.size('queue'),

@@ -25,10 +25,15 @@ export interface Part {
   text: string;
 }
 
+/** What is known of a message beyond its text, such as who is proven to have sent it, by name. */
+export type Signals = Record<string, string | number | boolean>;
+
 export interface Example {
   /** The message's own header fields, in order. */
   fields: Field[];
   parts: Part[];
+  /** Left out where there are none. */
+  signals?: Signals;
 }
 
 /** An example with the identity of the message that it came from. */
@@ -36,6 +41,10 @@ export interface Reading {
   /** 32 hex digits, the same for every copy of a message. */
   fingerprint: string;
   example: Example;
+}
+
+export function withSignals(example: Example, signals: Signals): Example {
+  return Object.keys(signals).length > 0 ? { ...example, signals } : example;
 }
 
 /** `name` is given in lower case. */

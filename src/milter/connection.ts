@@ -1,16 +1,10 @@
 // Joins one socket to a Session and the filter. Whatever goes wrong, the socket is dropped without a
-// last reply, so Postfix takes its default action, and the open intake is closed.
+// last reply, so Postfix takes its default action, and the open task is closed.
 import type { Socket } from 'node:net';
 import type { Logger } from 'pino';
 import { reasonOf } from '../errors.ts';
-import {
-  type Decision,
-  type Envelope,
-  type Filter,
-  type Intake,
-  Refusal,
-  refusalFor,
-} from '../filter/intake.ts';
+import { type Filter, type Instruction, type LiveTask, Refusal, refusalFor } from '../filter/listener.ts';
+import type { Envelope } from '../filter/task.ts';
 import { isBulk, waitTurn } from '../net/turns.ts';
 import { type Frame, FrameReader } from './frames.ts';
 import type { Transport } from './negotiation.ts';
@@ -24,7 +18,7 @@ export class Connection implements SessionEvents {
   readonly #reader = new FrameReader();
   /** Frames that have come and wait their turn, the next one last. */
   #waiting: Frame[] = [];
-  #intake: Intake | undefined;
+  #task: LiveTask | undefined;
   #messageBytes = 0;
   #deciding = false;
   #draining = false;
@@ -63,25 +57,25 @@ export class Connection implements SessionEvents {
   }
 
   begin(envelope: Envelope): void {
-    this.#intake = this.#filter.open(envelope, 'milter');
+    this.#task = this.#filter.open(envelope, 'milter');
   }
 
   content(bytes: Buffer): void {
-    if (!this.#intake) return;
+    if (!this.#task) return;
     this.#messageBytes += bytes.length;
-    this.#intake.write(bytes);
+    this.#task.write(bytes);
   }
 
   end(): void {
     this.#deciding = true;
-    this.#intake?.decide().then(
+    this.#task?.decide().then(
       (decision) => this.#conclude(decision),
       (error) => this.#conclude(refusalFor(error)),
     );
   }
 
   abort(): void {
-    this.#closeIntake(false, 'aborted by the MTA');
+    this.#closeTask(false, 'aborted by the MTA');
   }
 
   quit(): void {
@@ -114,27 +108,26 @@ export class Connection implements SessionEvents {
     }
     if (this.#deciding) return;
     if (socket.destroyed) {
-      this.#closeIntake(false, 'the connection was lost');
+      this.#closeTask(false, 'the connection was lost');
       this.#finish();
     } else if (socket.writableNeedDrain) this.#drop('the peer does not read its replies');
     else if (this.#draining && !this.#session.busy) socket.destroySoon();
     else if (socket.isPaused()) socket.resume();
   }
 
-  #conclude(result: Decision | Refusal): void {
+  #conclude(result: Instruction | Refusal): void {
     const heard = this.#socket.writable;
     if (heard) this.#session.conclude(result);
-    if (result instanceof Refusal)
-      this.#closeIntake(false, `${result.code} ${result.message}`, result.detail);
-    else if (result.action === 'quarantine') this.#closeIntake(true, 'discard');
-    else if (heard) this.#closeIntake(true, 'continue');
+    if (result instanceof Refusal) this.#closeTask(false, `${result.code} ${result.message}`, result.detail);
+    else if (result.action === 'quarantine') this.#closeTask(true, 'discard');
+    else if (heard) this.#closeTask(true, 'continue');
     this.#deciding = false;
     this.#proceed();
   }
 
-  #closeIntake(accepted: boolean, reply: string, detail?: string): void {
-    this.#intake?.close({ accepted, reply, detail, queueId: this.#session.queueId });
-    this.#intake = undefined;
+  #closeTask(accepted: boolean, reply: string, detail?: string): void {
+    this.#task?.close({ accepted, reply, detail, queueId: this.#session.queueId });
+    this.#task = undefined;
     this.#messageBytes = 0;
   }
 

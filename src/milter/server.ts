@@ -4,10 +4,10 @@ import { chmod } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
 import { promisify } from 'node:util';
 import type { Config } from '../config/schema.ts';
+import type { ListenerContext, Service } from '../daemon/service.ts';
 import { reasonOf, UserError } from '../errors.ts';
 import { memberOf, plainAddress } from '../net/ip.ts';
 import { listen } from '../net/listen.ts';
-import type { ListenerContext, Service } from '../service/service.ts';
 import { Connection } from './connection.ts';
 
 async function setSocketAccess(path: string, settings: Config['milter']): Promise<void> {

@@ -1,9 +1,9 @@
 // The milter's side of one connection, as a state machine without sockets or clocks. Frames go in; the
 // message comes out as it was on the wire, with CRLF line ends. A frame that is out of place or past a
 // limit throws a ProtocolError.
-import { type Decision, type Envelope, Refusal } from '../filter/intake.ts';
-import type { TracedEnvelope } from '../filter/trace.ts';
-import { isVerdictField } from '../message/verdict-header.ts';
+import { type Instruction, Refusal } from '../filter/listener.ts';
+import type { Envelope } from '../filter/task.ts';
+import { isVerdictField, VERDICT_FIELD } from '../filter/x-bogosity.ts';
 import { lastingParameters } from '../smtp/commands.ts';
 import { type ClientNames, NO_NAME } from '../smtp/reverse-name.ts';
 import { encodeFrame, type Frame, stringsOf } from './frames.ts';
@@ -18,8 +18,6 @@ import {
   type Transport,
 } from './negotiation.ts';
 import { Command, Option, ProtocolError, Reply } from './protocol.ts';
-
-const VERDICT_NAME = 'X-Bogosity';
 
 /** Postfix reads the whole header again for each field that it deletes. Real mail has one a hop at most. */
 const MAX_FORGED_VERDICTS = 100;
@@ -165,7 +163,7 @@ export class Session {
   }
 
   /** Answers the end of the message, in one write. */
-  conclude(result: Decision | Refusal): void {
+  conclude(result: Instruction | Refusal): void {
     if (result instanceof Refusal) {
       // The MTA reads the text as a format string.
       this.#events.reply(
@@ -187,11 +185,11 @@ export class Session {
     // Fields count from 1 for each name, and an empty value deletes. Each deletion renumbers those below
     // it, and ours would count too, so they go from the last up, and before ours goes in.
     for (let index = this.#current().forgedVerdicts; index > 0; index--) {
-      frames.push(encodeFrame(Reply.CHGHEADER, index, VERDICT_NAME, ''));
+      frames.push(encodeFrame(Reply.CHGHEADER, index, VERDICT_FIELD, ''));
     }
     if (header !== undefined) {
       const value = this.#agreed(Option.HDR_LEADSPC) ? ` ${header}` : header;
-      frames.push(encodeFrame(Reply.INSHEADER, 0, VERDICT_NAME, value));
+      frames.push(encodeFrame(Reply.INSHEADER, 0, VERDICT_FIELD, value));
     }
     return Buffer.concat([...frames, CONTINUE]);
   }
@@ -219,7 +217,7 @@ export class Session {
   #mail(data: Buffer): void {
     this.#abort();
     const [sender, ...parameters] = stringsOf(data);
-    const envelope: TracedEnvelope = {
+    const envelope: Envelope = {
       from: withoutBrackets(sender),
       to: [],
       parameters: lastingParameters(parameters),
@@ -270,7 +268,7 @@ export class Session {
     if (nameEnd < 0 || nameEnd === data.length - 1) throw new ProtocolError('a header field has no value');
     const name = data.toString('latin1', 0, nameEnd);
     if (isVerdictField(name) && ++transaction.forgedVerdicts > MAX_FORGED_VERDICTS) {
-      throw new ProtocolError(`a message has more than ${MAX_FORGED_VERDICTS} ${VERDICT_NAME} fields`);
+      throw new ProtocolError(`a message has more than ${MAX_FORGED_VERDICTS} ${VERDICT_FIELD} fields`);
     }
     transaction.head.add(data, nameEnd, !this.#agreed(Option.HDR_LEADSPC));
   }

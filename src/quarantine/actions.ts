@@ -3,16 +3,15 @@
 import { readFileSync, readlinkSync, symlinkSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, reasonOf, UserError } from '../errors.ts';
-import { headerValue } from '../filter/decide.ts';
+import { headerValue, withVerdict } from '../filter/x-bogosity.ts';
 import type { Reading } from '../message/example.ts';
 import { readMessage } from '../message/reader.ts';
-import { withVerdict } from '../message/verdict-header.ts';
 import type { Address } from '../net/address.ts';
 import { isRunning } from '../processes.ts';
 import { type Delivery, type DeliverySettings, deliver } from '../smtp/deliver.ts';
-import type { Held, Quarantine } from '../store/quarantine.ts';
 import type { Store } from '../store/store.ts';
 import { labelMessages } from '../training/label.ts';
+import type { Held, Quarantine } from './maildir.ts';
 
 const SOURCE = 'quarantine';
 const REMOVED_AT_ONCE = 200;

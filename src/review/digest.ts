@@ -7,14 +7,13 @@ import { createTransport } from 'nodemailer';
 import type { Config } from '../config/schema.ts';
 import { readMessage } from '../message/reader.ts';
 import { printable } from '../printable.ts';
-import { clearedUpTo } from '../store/entry.ts';
-import { amend } from '../store/ledger.ts';
+import { amend } from '../store/amend.ts';
+import { asOwnMail } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
 import { DAY } from '../time.ts';
-import { FOR_EVER } from '../training/forget.ts';
-import type { Group } from './backlog.ts';
-import { Desk } from './desk.ts';
-import { pageAddress } from './sign-in.ts';
+import { pageAddress } from '../web/sign-in.ts';
+import type { Group } from './groups.ts';
+import { ReviewQueue } from './queue.ts';
 
 const LISTED_GROUPS = 10;
 const WIDTH = 70;
@@ -32,10 +31,10 @@ function linesOf(group: Group): string[] {
 }
 
 /** Undefined while nothing waits for review, and nothing new is held. */
-function contentOf(desk: Desk, now: number): { subject: string; text: string } | undefined {
+function contentOf(desk: ReviewQueue, now: number): { subject: string; text: string } | undefined {
   const groups = desk.groups();
   const open = groups.flat().length;
-  const held = desk.holdings.list();
+  const held = desk.quarantine.list();
   const newlyHeld = held.filter(({ time }) => time > now - DAY).length;
   if (open + newlyHeld === 0) return undefined;
 
@@ -59,7 +58,7 @@ export async function sendDigest(
   config: Config,
   onError: (error: unknown) => void,
 ): Promise<boolean> {
-  const desk = new Desk(store, config, onError);
+  const desk = new ReviewQueue(store, config, onError);
   await desk.settle();
   const content = contentOf(desk, Date.now());
   if (!content) return false;
@@ -75,7 +74,7 @@ export async function sendDigest(
   });
   // It quotes spam, and may end in a folder that trains. So its fingerprint is barred from the ledger first.
   const { fingerprint } = readMessage(message as Buffer);
-  amend(store, [{ fingerprint, change: (entry) => clearedUpTo(entry, FOR_EVER) }]);
+  amend(store, [{ fingerprint, change: asOwnMail }]);
 
   const socket = connect(via);
   await once(socket, 'connect');

@@ -3,7 +3,7 @@
 import type { Example } from '../message/example.ts';
 import type { Evidence } from '../scoring/scorer.ts';
 import type { Tokens } from '../tokens/tokens.ts';
-import { wordsOf } from './words.ts';
+import { wordsOf } from '../tokens/visible-words.ts';
 
 /** A stretch of text. Pieces in a row spell the whole of it. */
 export interface Piece {

@@ -1,18 +1,18 @@
 // Mail as the page and the terminal show it. Every text here has passed `printable`, so none of it can
 // steer a terminal or reorder what stands beside it.
-import type { Judge } from '../filter/judge.ts';
+import type { Classifier } from '../filter/classifier.ts';
 import { type Example, fieldValue } from '../message/example.ts';
+import type { Link } from '../message/links.ts';
+import { readable } from '../message/readable.ts';
 import { printable, printableLines } from '../printable.ts';
 import { type Band, type Cutoffs, type Evidence, strongestFirst } from '../scoring/scorer.ts';
 import type { Waiting } from '../store/tables.ts';
 import { featuresOf, tokenize } from '../tokens/tokenize.ts';
 import { Zone } from '../tokens/tokens.ts';
-import type { Group, Item } from './backlog.ts';
-import type { Desk } from './desk.ts';
-import type { Link } from './links.ts';
+import { wordsOf } from '../tokens/visible-words.ts';
+import type { Group, Item } from './groups.ts';
 import { Marker, type Piece } from './marks.ts';
-import { readable } from './readable.ts';
-import { wordsOf } from './words.ts';
+import type { ReviewQueue } from './queue.ts';
 
 export interface Summary {
   id: string;
@@ -77,7 +77,7 @@ export function headlineOf(example: Example): Pick<Summary, 'from' | 'subject'> 
   return { from: printable(fieldValue(example, 'from')), subject: printable(fieldValue(example, 'subject')) };
 }
 
-export function shownGroup(desk: Desk, group: Group): ShownGroup {
+export function shownGroup(desk: ReviewQueue, group: Group): ShownGroup {
   const [first] = group;
   return {
     ...summaryOf(first.fingerprint, first),
@@ -85,7 +85,7 @@ export function shownGroup(desk: Desk, group: Group): ShownGroup {
     band: first.band,
     senders: new Set(group.map(({ from }) => from)).size,
     subjects: new Set(group.map(({ subject }) => subject)).size,
-    held: group.filter(({ fingerprint }) => desk.holdings.copiesOf(fingerprint).length > 0).length,
+    held: group.filter(({ fingerprint }) => desk.quarantine.copiesOf(fingerprint).length > 0).length,
     skipped: first.skippedAt > 0,
   };
 }
@@ -99,7 +99,7 @@ function oddestFirst(shown: Item, others: Item[]): Item[] {
 }
 
 /** The message, and then its near copies. Empty if it no longer waits. */
-export function membersOf(desk: Desk, fingerprint: string): Member[] {
+export function membersOf(desk: ReviewQueue, fingerprint: string): Member[] {
   const { queueExamples } = desk.store.tables;
   const wordsIn = (item: Item): Set<string> =>
     wordsOf(tokenize(queueExamples.get(item.fingerprint) ?? { fields: [], parts: [] }), [Zone.text]);
@@ -115,11 +115,11 @@ export function membersOf(desk: Desk, fingerprint: string): Member[] {
   });
 }
 
-export async function shownMessage(judge: Judge, example: Example): Promise<ShownMessage> {
+export async function shownMessage(classifier: Classifier, example: Example): Promise<ShownMessage> {
   const { fields, text, links, attachments } = await readable(example);
-  const { band, spamicity } = judge.score(example);
-  const evidence = judge.missing ? [] : judge.scorer.explain(example);
-  const spell = judge.settings.scorer === 'margin' ? featuresOf : tokenize;
+  const { band, spamicity } = classifier.score(example);
+  const evidence = classifier.missing ? [] : classifier.scorer.explain(example);
+  const spell = classifier.settings.scorer === 'margin' ? featuresOf : tokenize;
   const words = wordsOf(spell(example));
   const marker = new Marker(
     evidence.filter(({ token }) => words.has(token)),
@@ -138,7 +138,7 @@ export async function shownMessage(judge: Judge, example: Example): Promise<Show
     attachments: attachments.map(({ name, type }) => ({ name: printable(name), type: printable(type) })),
     band,
     spamicity,
-    cutoffs: judge.scorer.cutoffs,
+    cutoffs: classifier.scorer.cutoffs,
     evidence: strongest.map(({ token, weight }) => ({ token: printable(token), weight })),
   };
 }

@@ -4,7 +4,7 @@
 import { hostname } from 'node:os';
 import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
-import type { TracedEnvelope } from '../filter/trace.ts';
+import type { Envelope } from '../filter/task.ts';
 import type { Address } from '../net/address.ts';
 import { LOCAL } from '../net/ip.ts';
 import { keywordOf, LASTING_PARAMETERS, toXtext, xforwardCommands } from './commands.ts';
@@ -57,11 +57,7 @@ function helloCommand(helo: string | undefined): string {
 }
 
 /** Connects, from an address that Postfix does not trust if the listener takes XCLIENT from there. */
-async function connectFor(
-  dial: Dial,
-  address: Address,
-  envelope: TracedEnvelope,
-): Promise<[NextHop, Extensions]> {
+async function connectFor(dial: Dial, address: Address, envelope: Envelope): Promise<[NextHop, Extensions]> {
   const { client } = envelope;
   const source = untrustedSource(address);
   if (source && client && client !== LOCAL) {
@@ -80,7 +76,7 @@ async function connectFor(
 async function present(
   hop: NextHop,
   offer: Extensions,
-  envelope: TracedEnvelope,
+  envelope: Envelope,
   settings: DeliverySettings,
 ): Promise<void> {
   const { client, helo, login } = envelope;
@@ -96,7 +92,7 @@ async function present(
   if (envelope.isOutOfTurn) await talkOutOfTurn(hop);
 }
 
-function mailCommand({ from, parameters = [] }: TracedEnvelope, offer: Extensions): string {
+function mailCommand({ from, parameters = [] }: Envelope, offer: Extensions): string {
   const known = parameters.filter((parameter) =>
     offer.has(LASTING_PARAMETERS.get(keywordOf(parameter)) ?? ''),
   );
@@ -105,7 +101,7 @@ function mailCommand({ from, parameters = [] }: TracedEnvelope, offer: Extension
 
 export async function deliver(
   address: Address,
-  envelope: TracedEnvelope,
+  envelope: Envelope,
   message: Iterable<Buffer>,
   settings: DeliverySettings = { upstream_timeout_seconds: 90, dns_servers: [] },
 ): Promise<Delivery> {

@@ -1,7 +1,7 @@
 // One message, from DATA to the reply to its final dot. It goes on only when it is whole and decided,
 // and 250 comes only from the next hop or for a message that is held. Nothing here throws: a failure
 // of ours is a 4xx.
-import { type Intake, Refusal, refusalFor } from '../filter/intake.ts';
+import { type LiveTask, Refusal, refusalFor } from '../filter/listener.ts';
 import { HopFailure } from './next-hop.ts';
 import type { Relay } from './relay.ts';
 import { formatReply, isPositive, type Reply, reply } from './reply.ts';
@@ -19,16 +19,16 @@ function refusalOf(error: unknown): Refusal {
 }
 
 export class IncomingMessage {
-  readonly #intake: Intake;
+  readonly #task: LiveTask;
   readonly #site: Site;
   #bytes = 0;
   /** After the queue: why the message goes on unscored. */
   #unscored: string | undefined;
-  /** Set once the intake is closed. */
+  /** Set once the task is closed. */
   #answer: Reply | undefined;
 
-  constructor(intake: Intake, site: Site, recipients: number) {
-    this.#intake = intake;
+  constructor(task: LiveTask, site: Site, recipients: number) {
+    this.#task = task;
     this.#site = site;
     if (recipients > site.max_recipients) this.#unscored = 'more recipients than smtp.max_recipients';
   }
@@ -44,7 +44,7 @@ export class IncomingMessage {
         return;
       }
     }
-    this.#intake.write(content);
+    this.#task.write(content);
   }
 
   /** After the final dot: decides, acts, and gives the reply for the client. */
@@ -52,11 +52,11 @@ export class IncomingMessage {
     if (this.#answer) return this.#answer;
     let answer: Reply;
     try {
-      const decision = await this.#intake.decide(this.#unscored);
+      const decision = await this.#task.decide(this.#unscored);
       answer =
         decision.action === 'quarantine'
           ? reply(250, `2.0.0 Ok: accepted as ${decision.id}`)
-          : await relay.send(this.#intake.tagged());
+          : await relay.send(this.#task.tagged());
     } catch (error) {
       if (error instanceof ClientRefused) return this.#close(error.reply);
       const { code, message, detail } = refusalOf(error);
@@ -67,14 +67,14 @@ export class IncomingMessage {
 
   /** The connection ended before the final dot. */
   abandon(): void {
-    if (!this.#answer) this.#intake.close({ accepted: false, reply: 'connection lost before the final dot' });
+    if (!this.#answer) this.#task.close({ accepted: false, reply: 'connection lost before the final dot' });
   }
 
   #close(answer: Reply, detail?: string): Reply {
     this.#answer = answer;
     const text = formatReply(answer);
     const queueId = /queued as (\w+)/.exec(text)?.[1];
-    this.#intake.close({ accepted: isPositive(answer), reply: text, detail, queueId });
+    this.#task.close({ accepted: isPositive(answer), reply: text, detail, queueId });
     return answer;
   }
 }

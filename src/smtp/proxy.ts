@@ -1,11 +1,11 @@
 // The SMTP proxy's listener: it admits clients, and gives each a session. The proxy has no queue of its
 // own, and starts whether or not the next hop is up. Wrong settings are a `UserError`.
 import { createServer, type Socket } from 'node:net';
+import type { ListenerContext, Service } from '../daemon/service.ts';
 import { reasonOf, UserError } from '../errors.ts';
 import { hangUp } from '../net/hang-up.ts';
 import { LOCAL, plainAddress, subscriberOf } from '../net/ip.ts';
 import { listen } from '../net/listen.ts';
-import type { ListenerContext, Service } from '../service/service.ts';
 import { Connection, libraryFor } from './connection.ts';
 import type { Client } from './introduction.ts';
 import { Session } from './session.ts';

@@ -1,8 +1,8 @@
 // What the proxy answers to one client: a method a command, each giving the reply. It knows no socket.
 // The caller runs one at a time, and `close` only between them. A method that cannot reach the next
 // hop rejects with a `HopFailure`.
-import type { Filter } from '../filter/intake.ts';
-import type { TracedEnvelope } from '../filter/trace.ts';
+import type { Filter } from '../filter/listener.ts';
+import type { Envelope } from '../filter/task.ts';
 import {
   declaredSize,
   type Forwarded,
@@ -44,7 +44,7 @@ export class Session {
   #mayPipeline = false;
   #isEncrypted = false;
   #forwarded: Forwarded = new Map();
-  #envelope: TracedEnvelope | undefined;
+  #envelope: Envelope | undefined;
   #message: IncomingMessage | undefined;
 
   constructor(client: Client, site: Site, filter: Filter) {

@@ -75,7 +75,7 @@ function copyInto(live: Store, backup: Store): void {
     for (const name of Object.keys(live.tables) as (keyof Tables)[]) {
       copyTable(backup.tables[name] as Database | undefined, live.tables[name] as Database);
     }
-    live.state = { ...backup.state, serial, upheaval: serial };
+    live.state = { ...backup.state, serial, resetSerial: serial };
     // A model that was up to date in the backup needs no fit.
     for (const { key, value } of backup.tables.modelStamps.getRange())
       if (value.serial === backup.state.serial) live.tables.modelStamps.putSync(key, { ...value, serial });

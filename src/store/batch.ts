@@ -1,6 +1,6 @@
 // Gathers amendments into large transactions: each writes every token that it meets, so few are quicker.
 import { textLength } from '../message/example.ts';
-import { type Amended, type Amendment, amend, BATCH } from './ledger.ts';
+import { type Amended, type Amendment, amend, BATCH } from './amend.ts';
 import type { Store } from './store.ts';
 
 /** A batch ends early once its text is this long, so that long messages need no more memory than short. */

@@ -2,7 +2,7 @@
 // changes nothing gives back the very entry that it was given.
 import type { Label } from '../message/example.ts';
 
-export interface Decision {
+export interface LabelEvent {
   /** Where it was made: a kind, such as `review`, or a kind and a place, such as `train:/home/ann/spam`. */
   source: string;
   /** Who made it, or '' where that is not known. */
@@ -18,7 +18,7 @@ export interface Decision {
 }
 
 /** A later decision of the same maker takes the earlier one's place. One of another run only overrules it. */
-export type Maker = Omit<Decision, 'time' | 'label'>;
+export type Maker = Omit<LabelEvent, 'time' | 'label'>;
 
 /** How many times a message counts while it has this label, and the run that set that. */
 interface Repeats {
@@ -29,7 +29,7 @@ interface Repeats {
 
 export interface Entry {
   /** One for each maker, oldest first. */
-  decisions: Decision[];
+  decisions: LabelEvent[];
   /** When the whole message was forgotten or expired, or 0. No decision up to that time counts. */
   clearedAt: number;
   /** When its example was stored, or 0 while it has none. */
@@ -41,14 +41,17 @@ export interface Entry {
 /** Of one source and user. A message that lies among both the spam and the ham gets two from every nightly run. */
 const MOST_RUNS = 50;
 
+/** The `clearedAt` of our own mail. It is later than any label event, on every host and in every format. */
+export const OWN_MAIL = Number.MAX_VALUE;
+
 export const NO_ENTRY: Entry = { decisions: [], clearedAt: 0, storedAt: 0 };
 
-export function latestDecision(entry: Entry): Decision | undefined {
+export function latestEvent(entry: Entry): LabelEvent | undefined {
   return entry.decisions.findLast((decision) => decision.label !== null);
 }
 
 export function labelOf(entry: Entry): Label | undefined {
-  return latestDecision(entry)?.label ?? undefined;
+  return latestEvent(entry)?.label ?? undefined;
 }
 
 export function repeatsOf(entry: Entry): number {
@@ -77,14 +80,14 @@ function makerKey({ source, user, run, forUser }: Maker): string {
 }
 
 /** By time, and then by content, so that every host puts the same decisions in the same order. */
-function compare(a: Decision, b: Decision): number {
+function compare(a: LabelEvent, b: LabelEvent): number {
   if (a.time !== b.time) return a.time - b.time;
   const [first, second] = [a, b].map((decision) => `${decision.label}\n${makerKey(decision)}`);
   return Number(first > second) - Number(first < second);
 }
 
 /** Adds a decision as of its own time. It is void if its maker has a later one, or the message was cleared since. */
-export function withDecision(entry: Entry, decision: Decision): Entry {
+export function withEvent(entry: Entry, decision: LabelEvent): Entry {
   const earlier = entry.decisions.find((other) => sameMaker(other, decision));
   if (decision.time <= entry.clearedAt || (earlier && compare(decision, earlier) <= 0)) return entry;
   const decisions = [...entry.decisions.filter((other) => other !== earlier), decision].sort(compare);
@@ -95,25 +98,34 @@ export function withDecision(entry: Entry, decision: Decision): Entry {
 }
 
 /** Adds a decision that a person makes now. Saying again what already stands changes nothing. */
-export function withLabel(entry: Entry, decision: Decision & { label: Label }): Entry {
+export function withLabel(entry: Entry, decision: LabelEvent & { label: Label }): Entry {
   const overruling = entry.decisions.findLastIndex(({ label }) => label && label !== decision.label);
   const standing = entry.decisions.slice(overruling + 1);
   if (standing.some((other) => other.label && sameButForRun(other, decision))) return entry;
-  return withDecision(entry, { ...decision, time: timeAfter(entry, decision.time) });
+  return withEvent(entry, { ...decision, time: timeAfter(entry, decision.time) });
 }
 
 /** Takes back the chosen decisions. The latest of the others, if there is one, gives the label. */
-export function without(entry: Entry, isChosen: (decision: Decision) => boolean, now: number): Entry {
+export function without(entry: Entry, isChosen: (decision: LabelEvent) => boolean, now: number): Entry {
   const time = timeAfter(entry, now);
   return entry.decisions
     .filter((decision) => decision.label !== null && isChosen(decision))
-    .reduce((rest, decision) => withDecision(rest, { ...decision, time, label: null }), entry);
+    .reduce((rest, decision) => withEvent(rest, { ...decision, time, label: null }), entry);
 }
 
 /** Voids every decision up to `time`, also those that a folder pass or another host has yet to bring. */
 export function clearedUpTo(entry: Entry, time: number): Entry {
   if (time <= entry.clearedAt) return entry;
   return { ...entry, clearedAt: time, decisions: entry.decisions.filter((decision) => decision.time > time) };
+}
+
+/** Marks mail that we wrote ourselves, such as the digest: it passes as Ham, and can never be learnt. */
+export function asOwnMail(entry: Entry): Entry {
+  return clearedUpTo(entry, OWN_MAIL);
+}
+
+export function isOwnMail(entry: Entry): boolean {
+  return entry.clearedAt === OWN_MAIL;
 }
 
 export function replacingRepeats(
@@ -145,7 +157,7 @@ export function withoutRepeats(entry: Entry, run: string, now: number): Entry {
 /** Whether these rules could have made it: one decision for each maker, in order, and none that is void. */
 export function isWellOrdered({ decisions, clearedAt }: Entry): boolean {
   const makers = new Set(decisions.map(makerKey));
-  const follows = (decision: Decision, at: number): boolean =>
+  const follows = (decision: LabelEvent, at: number): boolean =>
     at === 0 ? decision.time > clearedAt : compare(decisions[at - 1], decision) <= 0;
   return makers.size === decisions.length && decisions.every(follows);
 }
@@ -161,7 +173,7 @@ function laterRepeats(ours: Entry['repeats'], theirs: Entry['repeats']): Entry['
  * the one that was stored first is kept, so `storedAt` tells whose that is.
  */
 export function merged(ours: Entry, theirs: Entry): Entry {
-  const decided = theirs.decisions.reduce(withDecision, clearedUpTo(ours, theirs.clearedAt));
+  const decided = theirs.decisions.reduce(withEvent, clearedUpTo(ours, theirs.clearedAt));
   const stored = [ours.storedAt, theirs.storedAt].filter((time) => time > 0);
   const storedAt = labelOf(decided) ? Math.min(...stored) : 0;
   const repeats = laterRepeats(ours.repeats, theirs.repeats);

@@ -58,7 +58,7 @@ export function replaceImport(store: Store, name: string, rows: Row[], totals: C
     const { state } = store;
     state.totals.spam += totals.spam - before.spam;
     state.totals.ham += totals.ham - before.ham;
-    state.upheaval = ++state.serial;
+    state.resetSerial = ++state.serial;
     store.state = state;
   });
 }

@@ -2,10 +2,11 @@
 import type { Database } from 'lmdb';
 import type { QueueSettings } from '../config/sections/mail.ts';
 import { UserError } from '../errors.ts';
-import type { Reading } from '../message/example.ts';
+import type { Example, Reading } from '../message/example.ts';
 import { printable } from '../printable.ts';
 import { DAY } from '../time.ts';
 import { ageCutoff } from './clock.ts';
+import { trainedExample } from './ledger.ts';
 import type { Store } from './store.ts';
 import type { Waiting } from './tables.ts';
 
@@ -27,6 +28,24 @@ export function findById(store: Store, table: 'queueExamples' | 'examples', id: 
   const found = [...store.tables[table].getKeys({ start, end: `${start}g`, limit: 2 })];
   if (found.length > 1) throw new UserError(`${id} fits several messages; give more of the id`);
   return found[0];
+}
+
+export function queuedFingerprints(store: Store): Iterable<string> {
+  return store.tables.queue.getKeys();
+}
+
+/** These two give undefined for a message that is not in the queue. */
+export function queueEntry(store: Store, fingerprint: string): Waiting | undefined {
+  return store.tables.queue.get(fingerprint);
+}
+
+export function queuedExample(store: Store, fingerprint: string): Example | undefined {
+  return store.tables.queueExamples.get(fingerprint);
+}
+
+/** From the queue, or else from the ledger. */
+export function storedExample(store: Store, fingerprint: string): Example | undefined {
+  return queuedExample(store, fingerprint) ?? trainedExample(store, fingerprint);
 }
 
 function itemOf(store: Store, fingerprint: string): QueueItem {

@@ -17,7 +17,7 @@ const NEW_STATE: State = {
   format: FORMAT,
   tokenizer: TOKENIZER_VERSION,
   serial: 0,
-  upheaval: 0,
+  resetSerial: 0,
   totals: { spam: 0, ham: 0 },
   examples: { spam: 0, ham: 0 },
 };

@@ -1,11 +1,11 @@
 // The store's format: every table, with its keys and values. A change here that old stores do not fit
 // needs a new FORMAT, and a step in migrations.ts.
 import type { Database, DatabaseOptions, RootDatabase } from 'lmdb';
-import type { Example } from '../message/example.ts';
+import type { Example, Signals } from '../message/example.ts';
 import type { Band, Counts } from '../scoring/scorer.ts';
 import type { Entry } from './entry.ts';
 
-export const FORMAT = 2;
+export const FORMAT = 3;
 
 export interface State {
   format: number;
@@ -14,7 +14,7 @@ export interface State {
   /** Counts every change to the training. */
   serial: number;
   /** The serial of the last change that no overlay can follow, such as an import. */
-  upheaval: number;
+  resetSerial: number;
   /** How many messages the wordlist stands for: imports, and examples times their repeats. */
   totals: Counts;
   /** How many live examples there are. */
@@ -84,9 +84,11 @@ export interface Tables {
   queueExamples: Database<Example, string>;
   /** Keys alone: the time and fingerprint of each waiting message. */
   queueOrder: Database<true, [number, string]>;
+  /** By fingerprint, with the time of arrival. */
+  signals: Database<{ time: number; signals: Signals }, string>;
   /** By hour since 1970. */
   traffic: Database<Traffic, number>;
-  /** What folder learning has seen, and how far replication has come. Each is its keeper's to lay out. */
+  /** What folder learning has seen, and how far replication has come. folders.ts and cluster.ts lay them out. */
   folders: Database<unknown>;
   cluster: Database<unknown>;
 }
@@ -110,6 +112,7 @@ export const TABLES: Record<keyof Tables, DatabaseOptions> = {
   queue: PACKED,
   queueExamples: { ...PACKED, ...COMPRESSED },
   queueOrder: PACKED,
+  signals: PACKED,
   traffic: PACKED,
   folders: PACKED,
   cluster: PACKED,

@@ -1,9 +1,10 @@
 // Keeps the ledger within its bounds. Each class is bounded apart, so a flood of one cannot push out the other.
 import type { LedgerSettings } from '../config/sections/ledger.ts';
 import type { Label } from '../message/example.ts';
+import { type Amendment, amend } from '../store/amend.ts';
 import { ageCutoff } from '../store/clock.ts';
-import { clearedUpTo, latestDecision } from '../store/entry.ts';
-import { type Amendment, amend, ledgerEntries } from '../store/ledger.ts';
+import { clearedUpTo, latestEvent } from '../store/entry.ts';
+import { ledgerEntries } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 import { DAY } from '../time.ts';
 
@@ -15,7 +16,7 @@ interface Dated {
 function newestFirst(store: Store): Record<Label, Dated[]> {
   const classes: Record<Label, Dated[]> = { spam: [], ham: [] };
   for (const [fingerprint, entry] of ledgerEntries(store)) {
-    const decision = latestDecision(entry);
+    const decision = latestEvent(entry);
     if (decision?.label) classes[decision.label].push({ fingerprint, time: decision.time });
   }
   for (const dated of Object.values(classes)) dated.sort((a, b) => b.time - a.time);

@@ -1,20 +1,19 @@
 // Takes training back. A message that is left without a label loses its stored text and its counts.
+
+import { type Amended, amend } from '../store/amend.ts';
 import {
   clearedUpTo,
-  type Decision,
   type Entry,
+  type LabelEvent,
   labelOf,
-  NO_ENTRY,
   timeAfter,
   without,
   withoutRepeats,
 } from '../store/entry.ts';
-import { type Amended, amend, ledgerEntries } from '../store/ledger.ts';
+import { entryOf, ledgerEntries } from '../store/ledger.ts';
+import { queueEntry } from '../store/queue.ts';
+import { strikeRun } from '../store/runs.ts';
 import type { Store } from '../store/store.ts';
-import { strikeRun } from './runs.ts';
-
-/** The time up to which mail that we write ourselves is cleared, so that it can never be learnt. */
-export const FOR_EVER = Number.MAX_VALUE;
 
 /** What to forget: the decisions that meet every condition given. */
 export interface Selection {
@@ -46,7 +45,7 @@ function sourceTest(store: Store, { source: name, fingerprints }: Selection): (s
   return (source) => source.startsWith(`${name}:`) || source.startsWith(`${name}/`);
 }
 
-function isSelected(decision: Decision, { run, user, since, until }: Selection): boolean {
+function isSelected(decision: LabelEvent, { run, user, since, until }: Selection): boolean {
   return (
     (run === undefined || decision.run === run) &&
     (user === undefined || decision.user === user) &&
@@ -79,9 +78,9 @@ export function planForgetting(
   const named = selection.fingerprints && [...new Set(selection.fingerprints)];
   const plan: Forgotten[] = [];
   for (const fingerprint of named ?? store.tables.examples.getKeys()) {
-    const entry = store.tables.ledger.get(fingerprint) ?? NO_ENTRY;
+    const entry = entryOf(store, fingerprint);
     const before = labelOf(entry);
-    if (!before && !store.tables.queue.doesExist(fingerprint)) continue;
+    if (!before && !queueEntry(store, fingerprint)) continue;
     const changed = rule(entry);
     if (changed !== entry) plan.push({ fingerprint, before, after: labelOf(changed) });
   }

@@ -1,40 +1,25 @@
 // While a command writes much training, another core reads the mail ahead of it, and fits the model that the
-// ledger should give at the end. That model is used only if the ledger does come out so; else the fit stays due.
-import { on } from 'node:events';
+// ledger should give at the end. If the ledger comes out otherwise, that model is dropped, and the fit stays due.
 import { existsSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
-import { Worker } from 'node:worker_threads';
 import type { Config } from '../config/schema.ts';
 import type { ScoringSettings } from '../config/sections/scoring.ts';
+import type { Pool } from '../jobs/pool.ts';
 import { STANDARD_INPUT } from '../mailbox/listing.ts';
-import type { Parcel } from '../mailbox/parcels.ts';
-import type { Label } from '../message/example.ts';
 import { settingsInForce } from '../store/applied.ts';
 import { importStamps } from '../store/imports.ts';
 import { liveLabels } from '../store/ledger.ts';
+import { switchModel } from '../store/models.ts';
 import type { Store } from '../store/store.ts';
-import type { Pile } from './mailboxes.ts';
-import { isFitDue, switchModel } from './model.ts';
+import type { Corpus, MailBatch } from './batches.ts';
+import type { Step } from './head-start-job.ts';
+import { isFitDue } from './model.ts';
 
 /** Less mail than this is read before a thread has started and warmed up. */
 const WORTH_A_THREAD = { files: 1500, bytes: 10_000_000 };
-
-export interface Order {
-  data: string;
-  piles: Pile[];
-  /** What to fit under, if anything is to be fitted. */
-  settings: ScoringSettings | undefined;
-  /** Its one number is how many parcels have been taken. */
-  taken: Int32Array;
-}
-
-/** A model, with what it was derived from. */
-export interface Foreseen {
-  model: Uint8Array;
-  labels: Map<string, Label>;
-  imports: ReturnType<typeof importStamps>;
-}
+/** How many steps the thread may be ahead: about as much mail as one transaction takes. */
+const STEPS_AHEAD = 60;
 
 export function isWorthAThread(files: string[]): boolean {
   if (files.includes(STANDARD_INPUT)) return false;
@@ -46,67 +31,68 @@ export function isWorthAThread(files: string[]): boolean {
 
 export class HeadStart {
   private readonly store: Store;
-  private readonly order: Order;
-  private readonly worker: Worker;
-  /** The parcels, if there are piles, and then null; that the ledger is listed; what was foreseen, or null. */
-  private readonly notes: AsyncIterator<unknown[]>;
-  private listed: Promise<unknown> | undefined;
+  private readonly settings: ScoringSettings | undefined;
+  private readonly pool: Pool<'headStart'>;
+  private readonly steps: Promise<Step | undefined>[] = [];
+  private isFitting = false;
 
   /** Gives none on a machine with one core. */
-  static for(store: Store, { data, scoring }: Config, piles: Pile[], fits = true): HeadStart | undefined {
+  static async for(
+    store: Store,
+    { data, scoring }: Config,
+    corpora: Corpus[],
+    fits = true,
+  ): Promise<HeadStart | undefined> {
     if (availableParallelism() < 2) return undefined;
     const settings = fits ? settingsInForce(store, scoring) : undefined;
-    return new HeadStart(store, { data, piles, settings, taken: new Int32Array(new SharedArrayBuffer(4)) });
+    const { Pool } = await import('../jobs/pool.ts');
+    return new HeadStart(store, settings, new Pool('headStart', { data, corpora, settings }, 1));
   }
 
-  private constructor(store: Store, order: Order) {
+  private constructor(store: Store, settings: ScoringSettings | undefined, pool: Pool<'headStart'>) {
     this.store = store;
-    this.order = order;
-    this.worker = new Worker(new URL('./head-start.worker.js', import.meta.url), { workerData: order });
-    this.notes = on(this.worker, 'message');
-    this.worker.unref();
+    this.settings = settings;
+    this.pool = pool;
+    while (this.steps.length < STEPS_AHEAD) this.ask();
   }
 
-  /** The thread keeps the process alive only for as long, so that a command that fails can end. */
-  private async next<Note>(): Promise<Note | undefined> {
-    this.worker.ref();
-    const { value } = await this.notes.next();
-    this.worker.unref();
-    return value?.[0] ?? undefined;
+  private ask(): void {
+    const step = this.pool.run(undefined);
+    // `stop` fails the steps that nobody waits for.
+    step.catch(() => {});
+    this.steps.push(step);
   }
 
-  private untilListed(): Promise<unknown> {
-    this.listed ??= this.next();
-    return this.listed;
-  }
-
-  /** The mail of the piles, as `parcelsOf` gives it. */
-  async *parcels(): AsyncGenerator<Parcel> {
-    for (let parcel = await this.next<Parcel>(); parcel; parcel = await this.next<Parcel>()) {
-      Atomics.add(this.order.taken, 0, 1);
-      Atomics.notify(this.order.taken, 0);
-      yield parcel;
+  /** The mail of the corpora, as `batchesOf` gives it. */
+  async *batches(): AsyncGenerator<MailBatch> {
+    while (!this.isFitting) {
+      this.ask();
+      const step = await this.steps.shift();
+      if (step?.type === 'batch') yield step.batch;
+      else this.isFitting = true;
     }
   }
 
-  /** To be called once all the parcels are written. */
+  private async untilFitting(): Promise<void> {
+    for await (const _ of this.batches());
+  }
+
+  /** To be called once all the batches are written. */
   async switchToModel(): Promise<void> {
-    const { store } = this;
-    const { settings } = this.order;
+    const { store, settings } = this;
     if (!settings || !isFitDue(store, settings)) return;
     // Read while the other core still works. Should the ledger move on meanwhile, the serial shows it.
     const { serial } = store.state;
     const actual = { labels: liveLabels(store), imports: importStamps(store) };
-    await this.untilListed();
-    const foreseen = await this.next<Foreseen>();
-    if (!foreseen) return;
-    const { model, ...basis } = foreseen;
-    if (isDeepStrictEqual(basis, actual)) switchModel(store, { settings, serial, model });
+    await this.untilFitting();
+    const step = await this.steps[0];
+    if (step?.type === 'model' && isDeepStrictEqual(step.basis, actual))
+      switchModel(store, { settings, serial, model: step.model });
   }
 
-  /** Likewise. To end the thread while it opens the store or a cursor would abort the process. */
+  /** Ends the thread as soon as that is safe, without waiting for its fit. */
   async stop(): Promise<void> {
-    await this.untilListed();
-    void this.worker.terminate();
+    await this.untilFitting();
+    void this.pool.destroy();
   }
 }

@@ -1,12 +1,17 @@
 // Records what a person says that messages are.
 import { userInfo } from 'node:os';
 import type { Label, Reading } from '../message/example.ts';
+import { type Amended, amend } from '../store/amend.ts';
 import { type Maker, withLabel } from '../store/entry.ts';
-import { type Amended, amend } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 
-/** The source of a label that a verdict gave, on the owner's request. It trains, but binds no band. */
+/** The source of labels that `bogofilter -u` takes from verdicts. They train the model, but fix no verdict. */
 export const AUTOMATIC = 'automatic';
+
+/** Whether folder learning gave the label, from the disk or over IMAP. */
+export function isFolderSource(source: string): boolean {
+  return /^(folder|imap):/.test(source);
+}
 
 /** The person who runs this command, also under sudo. */
 export function currentUser(): string {

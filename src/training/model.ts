@@ -4,30 +4,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ScoringSettings } from '../config/sections/scoring.ts';
 import { loadMethod } from '../scoring/methods.ts';
 import type { Training } from '../scoring/scorer.ts';
+import { rebuildWordlist } from '../store/amend.ts';
 import { settingsInForce } from '../store/applied.ts';
 import { storedImports } from '../store/imports.ts';
-import { liveExamples, needsRebuild, OVERLAY_LIMIT, rebuildWordlist } from '../store/ledger.ts';
+import { liveExamples, needsRebuild, OVERLAY_LIMIT } from '../store/ledger.ts';
+import { modelStamp, switchModel } from '../store/models.ts';
 import type { Store } from '../store/store.ts';
-import type { ModelStamp } from '../store/tables.ts';
-import { dropWithdrawn } from '../store/withdrawn.ts';
 import { storedWordlist } from '../store/wordlist.ts';
 import { MINUTE, SECOND } from '../time.ts';
-
-/** Raise it when any scorer's model changes in layout or meaning: stores then fit theirs anew. */
-export const MODEL_VERSION = 2;
-
-export interface Fitted {
-  settings: ScoringSettings;
-  /** The state's serial when the training was read. */
-  serial: number;
-  model: Uint8Array | undefined;
-}
-
-/** The stamp of the scorer's stored model, if it has one that this release can read. */
-export function modelStamp(store: Store, scorer: string): ModelStamp | undefined {
-  const stamp = store.tables.modelStamps.get(scorer);
-  return stamp?.version === MODEL_VERSION ? stamp : undefined;
-}
 
 export function storedTraining(store: Store): Training {
   return {
@@ -57,24 +41,6 @@ export async function fitModel(store: Store, configured: ScoringSettings): Promi
 
   const { serial } = store.state;
   switchModel(store, { settings, serial, model: method.fit?.(storedTraining(store), settings) });
-}
-
-export function switchModel(store: Store, { settings, serial, model }: Fitted): void {
-  const { models, modelStamps } = store.tables;
-  store.write(() => {
-    // Another process may have finished a fit of later training meanwhile.
-    if ((modelStamp(store, settings.scorer)?.serial ?? 0) > serial || store.state.upheaval > serial) return;
-    if (model) models.putSync(settings.scorer, Buffer.from(model.buffer, model.byteOffset, model.byteLength));
-    dropWithdrawn(store, serial);
-    modelStamps.putSync(settings.scorer, {
-      version: MODEL_VERSION,
-      serial,
-      settings: JSON.stringify(settings),
-      time: Date.now(),
-      // Loaded here, since a command that only scores has no use for it.
-      ...(model && { checksum: process.getBuiltinModule('node:zlib').crc32(model) }),
-    });
-  });
 }
 
 function fittedSerial(store: Store, configured: ScoringSettings): number {

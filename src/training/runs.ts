@@ -4,34 +4,10 @@ import type { Counts } from '../scoring/scorer.ts';
 import { ledgerEntries } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 
-/** How many of this host's runs are kept in order, for `forget --run last`. */
-const MOST_NOTED = 100;
-
 export type RunCounts = Counts & { id: string; time: number; sources: string[] };
 
 export function newRun(): string {
   return randomBytes(4).toString('hex');
-}
-
-/** This host's runs that were not taken back, oldest first. No clock decides their order. */
-export function notedRuns(store: Store): string[] {
-  return (store.tables.meta.get('runs') as string[] | undefined) ?? [];
-}
-
-/** Makes it this host's last run, unless it is noted already. */
-export function noteRun(store: Store, run: string): void {
-  store.write(() =>
-    store.tables.meta.putSync('runs', [...new Set([...notedRuns(store), run])].slice(-MOST_NOTED)),
-  );
-}
-
-export function strikeRun(store: Store, run: string): void {
-  store.write(() =>
-    store.tables.meta.putSync(
-      'runs',
-      notedRuns(store).filter((other) => other !== run),
-    ),
-  );
 }
 
 /** The runs of every host, with the labels of theirs that were not taken back. The newest is first. */

@@ -1,6 +1,6 @@
 // Where the labels in force came from.
 import type { Counts } from '../scoring/scorer.ts';
-import { latestDecision } from '../store/entry.ts';
+import { latestEvent } from '../store/entry.ts';
 import { ledgerEntries } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 
@@ -10,7 +10,7 @@ export type SourceCounts = Counts & { source: string; latest: number };
 export function sourcesOf(store: Store): SourceCounts[] {
   const sources = new Map<string, SourceCounts>();
   for (const [, entry] of ledgerEntries(store)) {
-    const decision = latestDecision(entry);
+    const decision = latestEvent(entry);
     if (!decision?.label) continue;
     const counts = sources.get(decision.source) ?? { source: decision.source, spam: 0, ham: 0, latest: 0 };
     counts[decision.label]++;

@@ -1,46 +1,45 @@
-// Shares a long list of files among the cores, and gives the reports in the order of the files.
-import { once } from 'node:events';
-import { availableParallelism } from 'node:os';
-import { setImmediate as turn } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
-import type { Judge } from '../../filter/judge.ts';
-import { firstWord } from '../../service/worker.ts';
-import { type Job, type Report, reportsOn, shareCount } from './lines.ts';
+// Shares a long list of files between this thread and a pool, and gives the reports in the order of the files.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Classifier } from '../../filter/classifier.ts';
+import { Pool } from '../../jobs/pool.ts';
+import { type Report, type Setup, start } from './job.ts';
+
+/** Few enough that the threads end together, and enough that handing over costs little. */
+const SHARE_FILES = 100;
+/** So many shares wait for each thread of the pool, since this one hands out none while it scores. */
+const SHARES_AHEAD = 3;
 
 export async function reportOnThreads(
-  job: Job,
-  judge: Judge,
-  most: number,
+  files: string[],
+  setup: Setup,
+  classifier: Classifier,
+  threads: number,
   take: (report: Report) => void,
 ): Promise<void> {
-  const early: Report[][] = Array.from({ length: shareCount(job.files) }, () => []);
-  let due = 0;
-  let mayGive = false;
-  function sort(report: Report): void {
-    early[report.share].push(report);
-    if (mayGive) giveDue();
-  }
-  function giveDue(): void {
-    for (let next = early[due]?.shift(); next; next = early[due]?.shift()) {
-      take(next);
-      if (next.endsShare) due++;
+  const pool = new Pool('classify', setup, threads - 1);
+  const done: Report[][] = [];
+  let [next, due, mayWrite] = [0, 0, false];
+  async function takeShares(work: (files: string[]) => Promise<Report[]>): Promise<void> {
+    while (next * SHARE_FILES < files.length) {
+      const share = next++;
+      done[share] = await work(files.slice(share * SHARE_FILES, next * SHARE_FILES));
+      writeDue();
+      await nextTurn();
     }
   }
-
-  const helpers = Array.from({ length: Math.min(most, availableParallelism()) - 1 }, () =>
-    new Worker(new URL('./classify.worker.js', import.meta.url), { workerData: job }).on('message', sort),
+  function writeDue(): void {
+    for (; mayWrite && done[due]; due++) for (const report of done[due].splice(0)) take(report);
+  }
+  async function takeSharesOnPool(): Promise<void> {
+    // Under `| head`, output ends the process, which would abort while a thread still opens the store.
+    await pool.started;
+    mayWrite = true;
+    writeDue();
+    await Promise.all(
+      Array.from({ length: SHARES_AHEAD * (threads - 1) }, () => takeShares((own) => pool.run(own))),
+    );
+  }
+  await Promise.all([takeShares(await start(setup, classifier)), takeSharesOnPool()]).finally(() =>
+    pool.close(),
   );
-  // Under `| head`, output ends the process, which would abort while a thread still opens the store.
-  async function startGiving(): Promise<void> {
-    await Promise.all(helpers.map(firstWord));
-    mayGive = true;
-    giveDue();
-  }
-  async function ownPart(): Promise<void> {
-    for await (const report of reportsOn(job, judge)) {
-      sort(report);
-      await turn();
-    }
-  }
-  await Promise.all([ownPart(), startGiving(), ...helpers.map((helper) => once(helper, 'exit'))]);
 }

@@ -5,11 +5,12 @@ import { outages } from '../../check/outages.ts';
 import { Postconf } from '../../check/postconf.ts';
 import { Wiring } from '../../check/wiring.ts';
 import type { Config } from '../../config/schema.ts';
+import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
-import { folderProblems } from '../../folders/health.ts';
 import { readStore } from '../../store/store.ts';
+import { folderProblems } from '../../training/folders/health.ts';
 import { configOf } from '../arguments.ts';
-import { counted, print } from '../output.ts';
+import { print } from '../output.ts';
 
 interface Flags {
   postfix?: string;

@@ -1,9 +1,10 @@
+import { availableParallelism } from 'node:os';
 import type { Command } from 'commander';
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { listMailFiles, STANDARD_INPUT } from '../../mailbox/listing.ts';
 import { configOf } from '../arguments.ts';
-import { type Job, type Report, reportsOn } from '../classify/lines.ts';
-import { openJudge, scorerOption } from '../judge.ts';
+import { openClassifier, scorerOption } from '../classifier.ts';
+import { type Report, reportsOn, type Setup } from '../classify/job.ts';
 import { remark } from '../output.ts';
 import { startProgress } from '../progress.ts';
 
@@ -24,10 +25,10 @@ async function classify(paths: string[], { json = false, scorer }: Flags, comman
     say(`${name}: ${reason}`);
   }
   const files = listMailFiles(paths, onProblem, { everything: true });
-  const nextShare = new Int32Array(new SharedArrayBuffer(4));
-  const job: Job = { config, override: scorer ? { scorer } : {}, json, files, nextShare };
-  const { judge } = await openJudge(config, job.override);
-  if (judge.missing) remark(`with the store in ${config.data}, all mail is Unsure: ${judge.missing}`);
+  const setup: Setup = { config, override: scorer ? { scorer } : {}, json };
+  const { classifier } = await openClassifier(config, setup.override);
+  if (classifier.missing)
+    remark(`with the store in ${config.data}, all mail is Unsure: ${classifier.missing}`);
 
   // On a terminal the lines themselves show progress.
   const progress = await startProgress('Scoring', files.length, files.length > 1 && !process.stdout.isTTY);
@@ -39,9 +40,12 @@ async function classify(paths: string[], { json = false, scorer }: Flags, comman
     progress.update(Math.min(total.messages, files.length));
   }
 
-  const threads = files.includes(STANDARD_INPUT) ? 1 : Math.floor(files.length / FILES_A_THREAD);
-  if (threads > 1) await (await import('../classify/threads.ts')).reportOnThreads(job, judge, threads, write);
-  else for await (const report of reportsOn(job, judge)) write(report);
+  const threads = files.includes(STANDARD_INPUT)
+    ? 1
+    : Math.min(Math.floor(files.length / FILES_A_THREAD), availableParallelism());
+  if (threads > 1)
+    await (await import('../classify/threads.ts')).reportOnThreads(files, setup, classifier, threads, write);
+  else for await (const report of reportsOn(files, setup, classifier)) write(report);
   progress.stop();
   if (total.problems > 0 && total.messages === 0) process.exitCode = 1;
 }

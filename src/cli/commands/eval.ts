@@ -8,7 +8,7 @@ import { settingsInForce } from '../../store/applied.ts';
 import { storedImports } from '../../store/imports.ts';
 import { readStore } from '../../store/store.ts';
 import { configOf, countArgument } from '../arguments.ts';
-import { scorerOption } from '../judge.ts';
+import { scorerOption } from '../classifier.ts';
 import { mistakeOf, printEvaluation, reportOn } from '../lab/eval-report.ts';
 import { type CorpusFlags, corpusFor, namesMail } from '../lab/samples.ts';
 import { print, printJson, remark } from '../output.ts';

@@ -1,15 +1,20 @@
 import type { Command } from 'commander';
+import type { Config } from '../../config/schema.ts';
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
-import type { Judge } from '../../filter/judge.ts';
-import { verdictFor } from '../../filter/labels.ts';
+import { counted } from '../../counted.ts';
+import type { Classifier } from '../../filter/classifier.ts';
+import { bindingLabels } from '../../filter/labels.ts';
+import { scan, storedTask } from '../../filter/scan.ts';
 import type { NamedReading } from '../../mailbox/mailboxes.ts';
+import { withSignals } from '../../message/example.ts';
 import type { Evidence } from '../../scoring/scorer.ts';
+import { entryOf } from '../../store/ledger.ts';
 import { idOf } from '../../store/queue.ts';
 import { currentUser } from '../../training/label.ts';
 import { configOf, countArgument } from '../arguments.ts';
-import { openJudge, scorerOption } from '../judge.ts';
+import { openClassifier, scorerOption } from '../classifier.ts';
 import { namedMessages } from '../named-messages.ts';
-import { counted, print, printJson, printTable } from '../output.ts';
+import { print, printJson, printTable } from '../output.ts';
 
 interface Flags {
   json?: boolean;
@@ -35,14 +40,15 @@ function printEvidence(evidence: Evidence[], top: number): void {
   printTable(rows);
 }
 
-function explainOne(judge: Judge, reading: NamedReading, flags: Flags): void {
+function explainOne(classifier: Classifier, reading: NamedReading, flags: Flags, config: Config): void {
   const { name } = reading;
-  const verdict = judge.verdict(reading);
-  const { userLabels } = verdict;
-  const { band, spamicity, reason } = verdictFor(verdict, [currentUser()]);
-  const { scorer } = judge.settings;
-  const { cutoffs } = judge.scorer;
-  const evidence = judge.missing ? [] : judge.scorer.explain(reading.example);
+  const task = storedTask(classifier.store, reading, currentUser());
+  const example = withSignals(reading.example, task.signals);
+  const { band, spamicity, reason } = scan(task, classifier, config).verdict;
+  const { users } = bindingLabels(entryOf(classifier.store, reading.fingerprint));
+  const { scorer } = classifier.settings;
+  const { cutoffs } = classifier.scorer;
+  const evidence = classifier.missing ? [] : classifier.scorer.explain(example);
   if (flags.json) {
     printJson({
       name,
@@ -50,7 +56,7 @@ function explainOne(judge: Judge, reading: NamedReading, flags: Flags): void {
       verdict: band,
       spamicity,
       reason,
-      userLabels,
+      userLabels: users.length > 0 ? users : undefined,
       scorer,
       cutoffs,
       evidence,
@@ -58,9 +64,9 @@ function explainOne(judge: Judge, reading: NamedReading, flags: Flags): void {
     return;
   }
   print(`${name}: ${band}, spamicity ${spamicity.toFixed(6)}${reason ? ` (${reason})` : ''}`);
-  for (const { user, label } of userLabels ?? []) print(`${user} labelled it ${label}, for that user alone`);
-  if (judge.missing) return;
-  const scored = judge.score(reading.example).spamicity.toFixed(6);
+  for (const { user, label } of users) print(`${user} labelled it ${label}, for that user alone`);
+  if (classifier.missing) return;
+  const scored = classifier.score(example).spamicity.toFixed(6);
   print(
     `${scorer} gives ${scored}; Ham is up to ${cutoffs.ham.toFixed(6)}, Spam from ${cutoffs.spam.toFixed(6)}`,
   );
@@ -77,10 +83,8 @@ export function define(program: Command): void {
     .addOption(scorerOption())
     .addHelpText('after', '\nExample:\n  bogogate explain --top 40 message.eml')
     .action(async (names: string[], flags: Flags, command: Command) => {
-      const { store, judge } = await openJudge(
-        await configOf(command),
-        flags.scorer && { scorer: flags.scorer },
-      );
-      for await (const reading of namedMessages(store, names)) explainOne(judge, reading, flags);
+      const config = await configOf(command);
+      const { store, classifier } = await openClassifier(config, flags.scorer && { scorer: flags.scorer });
+      for await (const reading of namedMessages(store, names)) explainOne(classifier, reading, flags, config);
     });
 }

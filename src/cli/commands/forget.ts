@@ -1,16 +1,18 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { pathInConfig } from '../../config/load.ts';
+import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
 import { fieldValue } from '../../message/example.ts';
-import { idOf } from '../../store/queue.ts';
+import { idOf, storedExample } from '../../store/queue.ts';
+import { notedRuns } from '../../store/runs.ts';
 import { openExistingStore, readStore, type Store } from '../../store/store.ts';
 import { DAY, HOUR, MINUTE } from '../../time.ts';
 import { type Forgotten, forget, planForgetting, type Selection } from '../../training/forget.ts';
-import { notedRuns, runsOf } from '../../training/runs.ts';
+import { runsOf } from '../../training/runs.ts';
 import { configOf } from '../arguments.ts';
 import { namedMessages } from '../named-messages.ts';
-import { counted, print, printTable, shortened } from '../output.ts';
+import { print, printTable, shortened } from '../output.ts';
 import { printRuns } from '../runs.ts';
 import { settle } from '../settle.ts';
 
@@ -62,7 +64,7 @@ function findRun(store: Store, given: string): string {
 function printPlan(store: Store, plan: Forgotten[]): void {
   printTable(
     plan.map(({ fingerprint, before, after }) => {
-      const example = store.tables.examples.get(fingerprint) ?? store.tables.queueExamples.get(fingerprint);
+      const example = storedExample(store, fingerprint);
       const subject = example ? fieldValue(example, 'subject') : '';
       return [idOf(fingerprint), `${before ?? 'queued'} -> ${after ?? 'erased'}`, shortened(subject, 70)];
     }),

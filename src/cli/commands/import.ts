@@ -2,12 +2,13 @@ import { basename } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { readDump } from '../../bogofilter/dump-file.ts';
 import type { Config } from '../../config/schema.ts';
+import { counted } from '../../counted.ts';
 import { codeOf, UserError } from '../../errors.ts';
 import { STANDARD_INPUT } from '../../mailbox/listing.ts';
 import { replaceImport, storedImports } from '../../store/imports.ts';
 import { hasStore, openStore, type Store } from '../../store/store.ts';
 import { configOf } from '../arguments.ts';
-import { counted, print, remark } from '../output.ts';
+import { print, remark } from '../output.ts';
 import { settle } from '../settle.ts';
 
 interface Flags {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UserError } from '../../errors.ts';
-import { pageAddress, renewSecret, secretIn, signInLink } from '../../review/sign-in.ts';
 import { hasStore } from '../../store/store.ts';
+import { pageAddress, renewSecret, secretIn, signInLink } from '../../web/sign-in.ts';
 import { configOf } from '../arguments.ts';
 import { print, remark } from '../output.ts';
 

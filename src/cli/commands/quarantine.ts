@@ -1,20 +1,22 @@
 import type { Command } from 'commander';
-import { remoteHeld } from '../../cluster/remote-held.ts';
 import type { Config } from '../../config/schema.ts';
+import { counted } from '../../counted.ts';
 import { reasonOf, UserError } from '../../errors.ts';
 import { type Address, formatAddress } from '../../net/address.ts';
-import { HeldMail, type Holding } from '../../review/held-mail.ts';
-import { labelOf, NO_ENTRY } from '../../store/entry.ts';
-import { Quarantine } from '../../store/quarantine.ts';
+import { type HeldAnywhere, HeldMail } from '../../quarantine/held-mail.ts';
+import { Quarantine } from '../../quarantine/maildir.ts';
+import { remoteHeld } from '../../quarantine/remote/held.ts';
+import { labelOf } from '../../store/entry.ts';
+import { entryOf } from '../../store/ledger.ts';
 import { openExistingStore, readStoreFile, type Store, storeFile } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
 import { fitIfOverdue } from '../../training/model.ts';
 import { addressArgument, configOf } from '../arguments.ts';
 import { printListing, printMessage } from '../listing.ts';
-import { counted, print, remark } from '../output.ts';
+import { print, remark } from '../output.ts';
 
 /** `--all` means all that this host holds. */
-function choose(mail: HeldMail, ids: string[], all = false): Holding[] {
+function choose(mail: HeldMail, ids: string[], all = false): HeldAnywhere[] {
   if (ids.length > 0 === all) throw new UserError('give either the ids of held messages or --all');
   return all ? mail.quarantine.list() : mail.find(ids);
 }
@@ -27,7 +29,7 @@ async function opened(command: Command): Promise<{ config: Config; store(): Stor
   return { config, store, mail: new HeldMail(config, store) };
 }
 
-function heldElsewhere({ data, cluster }: Config): Holding[] {
+function heldElsewhere({ data, cluster }: Config): HeldAnywhere[] {
   try {
     const store = readStoreFile(storeFile(data));
     return store ? remoteHeld(store) : [];
@@ -76,7 +78,7 @@ async function confirmSome(ids: string[], flags: { all?: boolean }, command: Com
   const { config, store, mail } = await opened(command);
   // A release that reached only some recipients leaves good mail here, which a sweep must not take.
   const messages = choose(mail, ids, flags.all).filter(({ id, fingerprint }) => {
-    if (!flags.all || labelOf(store().tables.ledger.get(fingerprint) ?? NO_ENTRY) !== 'ham') return true;
+    if (!flags.all || labelOf(entryOf(store(), fingerprint)) !== 'ham') return true;
     remark(`${id} stays, since it is labelled ham; release it, or confirm it by its id`);
     return false;
   });

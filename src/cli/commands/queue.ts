@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
 import type { Label } from '../../message/example.ts';
-import { Holdings } from '../../review/holdings.ts';
+import { QuarantineIndex } from '../../quarantine/quarantine-index.ts';
 import { queuedMessage, queueItems } from '../../store/queue.ts';
 import { openExistingStore, readStore } from '../../store/store.ts';
 import { currentUser, labelMessages } from '../../training/label.ts';
@@ -28,7 +28,7 @@ async function labelOne(id: string, label: Label, _flags: unknown, command: Comm
   print(`Trained ${message.id} as ${label} in ${config.data}.`);
 
   if (config.actions.unsure !== 'quarantine' || label !== 'ham') return;
-  for (const heldId of new Holdings(store, () => config).idsOf([message.fingerprint])) {
+  for (const heldId of new QuarantineIndex(store, () => config).idsOf([message.fingerprint])) {
     print(`It is still held: bogogate quarantine release ${heldId}`);
   }
 }

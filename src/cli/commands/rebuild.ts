@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
-import { rebuildWordlist } from '../../store/ledger.ts';
+import { counted } from '../../counted.ts';
+import { rebuildWordlist } from '../../store/amend.ts';
 import { openExistingStore } from '../../store/store.ts';
 import { HeadStart } from '../../training/head-start.ts';
 import { configOf } from '../arguments.ts';
-import { counted, print } from '../output.ts';
+import { print } from '../output.ts';
 import { settle } from '../settle.ts';
 
 export function define(program: Command): void {
@@ -14,7 +15,7 @@ export function define(program: Command): void {
     .action(async (_flags: unknown, command: Command) => {
       const config = await configOf(command);
       const store = openExistingStore(config.data);
-      const headStart = HeadStart.for(store, config, []);
+      const headStart = await HeadStart.for(store, config, []);
       rebuildWordlist(store);
       print(`Rebuilt the wordlist: ${counted(store.size('wordlist'), 'token')}.`);
       await settle(store, config, headStart);

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { counted } from '../../counted.ts';
 import { reasonOf, UserError } from '../../errors.ts';
 import { hasStore, openStore } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
 import { fitIfOverdue } from '../../training/model.ts';
 import { configOf } from '../arguments.ts';
-import { counted, print, remark } from '../output.ts';
+import { print, remark } from '../output.ts';
 
 /** Reading more than this many messages takes long enough to be worth a word. */
 const MANY = 2000;
@@ -16,18 +17,18 @@ async function review(_flags: unknown, command: Command): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new UserError('review needs a terminal (with ssh, give -t); a script can use `bogogate queue`');
   }
-  const [{ Desk }, { Sitting }, { Terminal }] = await Promise.all([
-    import('../../review/desk.ts'),
-    import('../../review/terminal/sitting.ts'),
+  const [{ ReviewQueue }, { TerminalSession }, { Terminal }] = await Promise.all([
+    import('../../review/queue.ts'),
+    import('../../review/terminal/session.ts'),
     import('../../review/terminal/terminal.ts'),
   ]);
   const faults = new Set<string>();
-  const desk = new Desk(store, config, (error) => faults.add(reasonOf(error)));
+  const desk = new ReviewQueue(store, config, (error) => faults.add(reasonOf(error)));
   if (store.size('queue') > MANY) remark(`reading ${counted(store.size('queue'), 'message')}`);
   await desk.settle();
 
   const terminal = new Terminal();
-  const sitting = new Sitting(desk, terminal, currentUser());
+  const sitting = new TerminalSession(desk, terminal, currentUser());
   try {
     await sitting.run();
   } finally {

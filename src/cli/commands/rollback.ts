@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
 import { appliedSettings, changeLayers, settingsInForce } from '../../store/applied.ts';
 import { hasStore, openStore } from '../../store/store.ts';
 import { fitModel } from '../../training/model.ts';
 import { configOf } from '../arguments.ts';
-import { counted, print } from '../output.ts';
+import { print } from '../output.ts';
 
 async function rollback({ all }: { all?: boolean }, command: Command): Promise<void> {
   const config = await configOf(command);

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { Config } from '../../config/schema.ts';
 import { Daemon } from '../../daemon/daemon.ts';
+import { createLog, StandardOutput } from '../../daemon/log.ts';
 import { reasonOf } from '../../errors.ts';
 import type { Address } from '../../net/address.ts';
-import { createLog, StandardOutput } from '../../service/log.ts';
 import { addressArgument, configOf } from '../arguments.ts';
 
 interface Flags {

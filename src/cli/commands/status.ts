@@ -2,18 +2,19 @@ import type { Command } from 'commander';
 import { type Listening, listening } from '../../check/listening.ts';
 import { type HostLag, hostLags } from '../../cluster/lag.ts';
 import type { Config } from '../../config/schema.ts';
+import { counted } from '../../counted.ts';
 import { type Status, statusOf } from '../../filter/status.ts';
-import type { Problem } from '../../folders/folder.ts';
-import { folderProblems } from '../../folders/health.ts';
 import type { Counts } from '../../scoring/scorer.ts';
 import { appliedSettings } from '../../store/applied.ts';
 import { storedImports } from '../../store/imports.ts';
 import { hasStore } from '../../store/store.ts';
+import type { Problem } from '../../training/folders/folder.ts';
+import { folderProblems } from '../../training/folders/health.ts';
 import { type RunCounts, runsOf } from '../../training/runs.ts';
 import { type SourceCounts, sourcesOf } from '../../training/sources.ts';
 import { configOf } from '../arguments.ts';
-import { openJudge } from '../judge.ts';
-import { counted, print, printJson, printTable, shownBytes, shownTime } from '../output.ts';
+import { openClassifier } from '../classifier.ts';
+import { print, printJson, printTable, shownBytes, shownTime } from '../output.ts';
 import { printRuns } from '../runs.ts';
 
 interface Report extends Status {
@@ -33,9 +34,9 @@ const RUNS_SHOWN = 5;
 
 async function reportOn(config: Config): Promise<Report> {
   const listeners = await listening(config);
-  const { store, judge } = await openJudge(config);
+  const { store, classifier } = await openClassifier(config);
   return {
-    ...statusOf(store, judge, config),
+    ...statusOf(store, classifier, config),
     config: config.file,
     listeners,
     applied: appliedSettings(store).layers.some((layer) => layer.scorer),

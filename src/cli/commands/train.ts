@@ -1,14 +1,16 @@
 import { type Command, Option } from 'commander';
 import type { Config } from '../../config/schema.ts';
+import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
 import { STANDARD_INPUT } from '../../mailbox/listing.ts';
+import { noteRun } from '../../store/runs.ts';
 import { openExistingStore, openStore, type Store } from '../../store/store.ts';
 import { HeadStart, isWorthAThread } from '../../training/head-start.ts';
 import { deciderFor } from '../../training/label.ts';
-import { listPiles, type Trained, type TrainingRun, trainPiles } from '../../training/mailboxes.ts';
-import { newRun, noteRun } from '../../training/runs.ts';
+import { listCorpora, type Trained, type TrainingRun, trainCorpora } from '../../training/mailboxes.ts';
+import { newRun } from '../../training/runs.ts';
 import { configOf, countArgument } from '../arguments.ts';
-import { counted, print, remark } from '../output.ts';
+import { print, remark } from '../output.ts';
 import { startProgress } from '../progress.ts';
 import { announceRun } from '../runs.ts';
 import { settle } from '../settle.ts';
@@ -62,22 +64,24 @@ async function trainPaths(flags: TrainFlags, config: Config, id: string): Promis
     skipped++;
     say(`${name}: ${reason}`);
   };
-  const piles = listPiles(flags, onProblem);
+  const corpora = listCorpora(flags, onProblem);
   const { store, serial } = startRun(openStore(config.data), id);
-  const files = piles.flatMap((pile) => pile.files);
+  const files = corpora.flatMap((corpus) => corpus.files);
   const wantsThread = !flags.onError && isWorthAThread(files);
-  const headStart = wantsThread ? HeadStart.for(store, config, piles, flags.rounds === undefined) : undefined;
+  const headStart = wantsThread
+    ? await HeadStart.for(store, config, corpora, flags.rounds === undefined)
+    : undefined;
   const progress = await startProgress('Training', files.length);
   say = progress.remark;
   const run: TrainingRun = {
     maker: { ...deciderFor(flags.user), run: id },
     source: flags.source,
-    parcels: headStart?.parcels(),
+    batches: headStart?.batches(),
     onProblem,
     onProgress: (done, messages) => progress.update(done, `${messages} messages`),
   };
-  const train = flags.onError ? (await import('../train/on-error.ts')).trainOnError : trainPiles;
-  const trained = await train(store, piles, run, config).finally(progress.stop);
+  const train = flags.onError ? (await import('../train/on-error.ts')).trainOnError : trainCorpora;
+  const trained = await train(store, corpora, run, config).finally(progress.stop);
 
   print(summary(trained, skipped));
   if (skipped > 0 && trained.spam + trained.ham + trained.known === 0) process.exitCode = 1;

@@ -1,5 +1,6 @@
 // The labelled mail that the lab's commands work on: folders where they are named, or else the ledger.
 import type { Config } from '../../config/schema.ts';
+import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
 import { corpusOf, type Sample } from '../../lab/corpus.ts';
 import { sizeOf } from '../../lab/splits.ts';
@@ -7,7 +8,7 @@ import { readMailboxes } from '../../mailbox/mailboxes.ts';
 import { liveExamples } from '../../store/ledger.ts';
 import { idOf } from '../../store/queue.ts';
 import type { Store } from '../../store/store.ts';
-import { counted, remark } from '../output.ts';
+import { remark } from '../output.ts';
 
 export interface CorpusFlags {
   spam?: string[];

@@ -1,11 +1,14 @@
 // `train --on-error`: labels only the mail that the live scorer gets wrong or is unsure of.
+
 import type { Config } from '../../config/schema.ts';
-import { Judge } from '../../filter/judge.ts';
+import { Classifier } from '../../filter/classifier.ts';
+import { scan, storedTask } from '../../filter/scan.ts';
 import { readMailFiles } from '../../mailbox/mailboxes.ts';
 import type { Label, Reading } from '../../message/example.ts';
 import type { Store } from '../../store/store.ts';
+import type { Corpus } from '../../training/batches.ts';
 import { labelMessages } from '../../training/label.ts';
-import { type Pile, sourceOf, type Trained, type TrainingRun } from '../../training/mailboxes.ts';
+import { sourceOf, type Trained, type TrainingRun } from '../../training/mailboxes.ts';
 import { fitModel } from '../../training/model.ts';
 
 /** A fit comes when the training has grown by this share, which keeps the whole run linear. */
@@ -19,9 +22,9 @@ interface Offered {
 }
 
 /** The classes evenly mixed. One after the other, the scorer would call everything by the first. */
-async function mixed(piles: Pile[], run: TrainingRun): Promise<Offered[]> {
+async function mixed(corpora: Corpus[], run: TrainingRun): Promise<Offered[]> {
   const classes: Record<Label, Offered[]> = { spam: [], ham: [] };
-  for (const { path, label, files } of piles)
+  for (const { path, label, files } of corpora)
     for await (const { name, ...reading } of readMailFiles(files, run.onProblem, { label }))
       classes[label].push({ reading, label, source: run.source ?? sourceOf(path, name) });
   return Object.values(classes)
@@ -42,19 +45,21 @@ function needsTopUp(label: Label, store: Store, trained: Trained): boolean {
 
 export async function trainOnError(
   store: Store,
-  piles: Pile[],
+  corpora: Corpus[],
   run: TrainingRun,
   config: Config,
 ): Promise<Trained> {
   const trained: Trained = { spam: 0, ham: 0, relabelled: 0, known: 0 };
-  const mail = await mixed(piles, run);
-  const files = piles.flatMap((pile) => pile.files).length;
+  const mail = await mixed(corpora, run);
+  const files = corpora.flatMap((corpus) => corpus.files).length;
   await fitModel(store, config.scoring);
-  const judge = await new Judge(store).update(config.scoring);
+  const classifier = await new Classifier(store).update(config.scoring);
   let unfitted = 0;
   for (const [done, { reading, label, source }] of mail.entries()) {
     run.onProgress((files * done) / mail.length, done + 1);
-    if (judge.verdict(reading).band.toLowerCase() === label && !needsTopUp(label, store, trained)) {
+    // For no user, so that no user's own label decides.
+    const { verdict } = scan(storedTask(store, reading, ''), classifier, config);
+    if (verdict.band.toLowerCase() === label && !needsTopUp(label, store, trained)) {
       trained.known++;
       continue;
     }
@@ -66,7 +71,7 @@ export async function trainOnError(
       await fitModel(store, config.scoring);
       unfitted = 0;
     }
-    await judge.update(config.scoring);
+    await classifier.update(config.scoring);
   }
   return trained;
 }

@@ -1,18 +1,20 @@
 // `train --rounds`: repetitive training on the ledger. The best round's repeats replace any earlier ones.
 import type { Config } from '../../config/schema.ts';
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
+import { counted } from '../../counted.ts';
 import { roundsSection } from '../../lab/rounds/findings.ts';
 import { repetition } from '../../lab/rounds/repetition.ts';
 import { loadMethod } from '../../scoring/methods.ts';
+import { amend } from '../../store/amend.ts';
 import { settingsInForce } from '../../store/applied.ts';
 import { repeatsOf, withRepeats } from '../../store/entry.ts';
 import { storedImports } from '../../store/imports.ts';
-import { amend, ledgerEntries } from '../../store/ledger.ts';
+import { ledgerEntries } from '../../store/ledger.ts';
 import type { Store } from '../../store/store.ts';
 import { printSections, writeReport } from '../lab/findings.ts';
 import { corpusFor } from '../lab/samples.ts';
 import { LEAST_OF_A_CLASS } from '../lab/search-mail.ts';
-import { counted, print, remark } from '../output.ts';
+import { print, remark } from '../output.ts';
 
 const BUILT_ON_COUNTS: ScoringSettings['scorer'][] = ['fisher', 'central-limit-2', 'central-limit-3'];
 

@@ -2,18 +2,19 @@
 // the configuration does. It exits with 1 if there were faults and no folder could be read.
 import { resolve } from 'node:path';
 import type { Config } from '../../config/schema.ts';
+import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
-import { configuredGlobs, discover, type Globs } from '../../folders/disk/discover.ts';
-import { diskProblem } from '../../folders/disk/problems.ts';
-import { describeProblem, type OnFolderProblem, type Problem } from '../../folders/folder.ts';
-import { saveReport } from '../../folders/health.ts';
-import { type Account, accountsOf } from '../../folders/imap/account.ts';
-import { Learner } from '../../folders/learner.ts';
-import type { Tally } from '../../folders/look.ts';
 import { STANDARD_INPUT } from '../../mailbox/listing.ts';
 import { openStore } from '../../store/store.ts';
+import { configuredGlobs, discover, type Globs } from '../../training/folders/disk/discover.ts';
+import { diskProblem } from '../../training/folders/disk/problems.ts';
+import { describeProblem, type OnFolderProblem, type Problem } from '../../training/folders/folder.ts';
+import { saveReport } from '../../training/folders/health.ts';
+import { type Account, accountsOf } from '../../training/folders/imap/account.ts';
+import { Learner } from '../../training/folders/learner.ts';
+import type { Tally } from '../../training/folders/scan.ts';
 import { newRun } from '../../training/runs.ts';
-import { counted, print, remark } from '../output.ts';
+import { print, remark } from '../output.ts';
 import { announceRun } from '../runs.ts';
 import { settle } from '../settle.ts';
 
@@ -38,8 +39,8 @@ async function passOverAccount(
   onProblem: OnFolderProblem,
 ): Promise<Tally[]> {
   const [{ Session }, { accountProblem }] = await Promise.all([
-    import('../../folders/imap/session.ts'),
-    import('../../folders/imap/connection.ts'),
+    import('../../training/folders/imap/session.ts'),
+    import('../../training/folders/imap/connection.ts'),
   ]);
   const session = new Session(account);
   try {

@@ -3,12 +3,12 @@
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { cutoffsFrom } from '../cutoffs.ts';
 import type { Counts, Cutoffs, Fitting, Imported, Training } from '../scorer.ts';
-import { type Contradictions, canBeSketched, contradictionsIn, Doubts } from './doubts.ts';
+import { type Contradictions, canBeSketched, contradictionsIn, Doubts } from './label-noise.ts';
 import { type Matrix, MatrixBuilder } from './matrix.ts';
 import { heldOutKey, packModel } from './model.ts';
+import { usualStrangeness } from './novelty.ts';
 import { PRIOR_CUTOFFS, Prior, priorOf, trustOf } from './prior.ts';
 import { Solver } from './solver.ts';
-import { usualStrangeness } from './strangeness.ts';
 import type { Entries } from './table.ts';
 
 const FOLDS = 5;

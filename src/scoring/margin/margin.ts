@@ -16,7 +16,7 @@ import {
 } from '../scorer.ts';
 import { fit, startFit } from './fit.ts';
 import { heldOutKey, type Model, openModel } from './model.ts';
-import { STRANGER_PRICE, strangenessOf } from './strangeness.ts';
+import { STRANGER_PRICE, strangenessOf } from './novelty.ts';
 import { ABSENT } from './table.ts';
 import { UNSEEN_SCALE, zoneFactor } from './weighting.ts';
 

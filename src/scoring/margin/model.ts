@@ -2,7 +2,7 @@
 // of fitted weights. That table also holds each example's held-out margin, under a key that is no feature.
 import { type Hash, hashOf } from '../../tokens/hash.ts';
 import type { Counts, Cutoffs } from '../scorer.ts';
-import { Doubts } from './doubts.ts';
+import { Doubts } from './label-noise.ts';
 import { Prior } from './prior.ts';
 import { type Entries, Table, tableBytes } from './table.ts';
 

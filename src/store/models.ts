@@ -1,0 +1,45 @@
+// Each scorer's fitted model, as bytes, and the stamp that says what it was fitted on.
+import type { ScoringSettings } from '../config/sections/scoring.ts';
+import type { Store } from './store.ts';
+import type { ModelStamp } from './tables.ts';
+import { dropWithdrawn } from './withdrawn.ts';
+
+/** Raise it when any scorer's model changes in layout or meaning: stores then fit theirs anew. */
+export const MODEL_VERSION = 2;
+
+export interface Fitted {
+  settings: ScoringSettings;
+  /** The state's serial when the training was read. */
+  serial: number;
+  model: Uint8Array | undefined;
+}
+
+/** The stamp of the scorer's stored model, if it has one that this release can read. */
+export function modelStamp(store: Store, scorer: string): ModelStamp | undefined {
+  const stamp = store.tables.modelStamps.get(scorer);
+  return stamp?.version === MODEL_VERSION ? stamp : undefined;
+}
+
+export function storedModel(store: Store, scorer: string): Uint8Array | undefined {
+  return store.tables.models.getBinary(scorer);
+}
+
+/** In one transaction, so that every reader switches at once. */
+export function switchModel(store: Store, { settings, serial, model }: Fitted): void {
+  const { models, modelStamps } = store.tables;
+  store.write(() => {
+    // Another process may have finished a fit of later training meanwhile.
+    if ((modelStamp(store, settings.scorer)?.serial ?? 0) > serial || store.state.resetSerial > serial)
+      return;
+    if (model) models.putSync(settings.scorer, Buffer.from(model.buffer, model.byteOffset, model.byteLength));
+    dropWithdrawn(store, serial);
+    modelStamps.putSync(settings.scorer, {
+      version: MODEL_VERSION,
+      serial,
+      settings: JSON.stringify(settings),
+      time: Date.now(),
+      // Loaded here, since a command that only scores has no use for it.
+      ...(model && { checksum: process.getBuiltinModule('node:zlib').crc32(model) }),
+    });
+  });
+}

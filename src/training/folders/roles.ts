@@ -1,0 +1,42 @@
+// From a folder's name, and how the configuration came to match it, to its role. It is pure.
+import { type Use, whyLeftOut } from '../../mailbox/special-use.ts';
+import type { Label } from '../../message/example.ts';
+import type { OnFolderProblem, Problem, Role } from './folder.ts';
+
+export interface Match {
+  label: Label;
+  /** Whether the configuration gives its name, or else a wildcard stands for that. */
+  named: boolean;
+  /** The use of each folder that it lies in, and last its own. */
+  uses: Use[];
+}
+
+/** A role, or why the folder has none. */
+function roleOf({ label, named, uses }: Match): Role | { refused: string } {
+  const own = uses.at(-1);
+  // Clients delete a folder by moving it into Trash, so a wildcard does not reach under that.
+  const telling = named ? [own] : uses;
+  const refused = telling.map((use) => whyLeftOut(use, label)).find(Boolean);
+  if (refused) return { refused };
+  if (label === 'spam') {
+    return own === '\\Inbox' || own === '\\Archive' ? { refused: 'good mail is kept there' } : 'junk';
+  }
+  return own !== '\\Inbox' && uses.includes('\\Archive') ? 'archive' : 'kept';
+}
+
+/**
+ * The role of a folder that one glob or more match: names beat wildcards, and spam beats ham. A folder
+ * that can have none is reported if it was named, and is passed over if a wildcard happened on it.
+ */
+export function bestRole(matches: Match[], name: string, onProblem: OnFolderProblem): Role | undefined {
+  const rank = ({ named, label }: Match): number => (named ? 0 : 2) + (label === 'spam' ? 0 : 1);
+  let problem: Problem | undefined;
+  for (const match of matches.toSorted((a, b) => rank(a) - rank(b))) {
+    const role = roleOf(match);
+    if (typeof role === 'string') return role;
+    const reason = `not learnt as ${match.label}, since ${role.refused}`;
+    if (match.named) problem ??= { name, reason, mend: `leave it out of the ${match.label} folders` };
+  }
+  if (problem) onProblem(problem);
+  return undefined;
+}

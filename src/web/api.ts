@@ -1,0 +1,212 @@
+// The JSON API, behind the guards. GET changes nothing. A bad request gets a 4xx that says what is wrong.
+
+import { type Context, Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import type { Logger } from 'pino';
+import * as v from 'valibot';
+import type { HeldAnywhere } from '../quarantine/held-mail.ts';
+import type { ReviewQueue } from '../review/queue.ts';
+import { matching } from '../review/search.ts';
+import { membersOf, shownGroup, shownMessage, summaryOf } from '../review/shown.ts';
+import { labelOf } from '../store/entry.ts';
+import { entryOf, OVERLAY_LIMIT } from '../store/ledger.ts';
+import { findById, queueEntry, storedExample } from '../store/queue.ts';
+import { forget, planForgetting } from '../training/forget.ts';
+import { untilFitted } from '../training/model.ts';
+import { sourcesOf } from '../training/sources.ts';
+import type {
+  ForgetAnswer,
+  HeldAnswer,
+  HeldSummary,
+  LabelAnswer,
+  MessageAnswer,
+  QueueAnswer,
+  Tally,
+  TrainingAnswer,
+} from './answers.ts';
+import { recentLessons } from './history.ts';
+import { overviewOf } from './overview.ts';
+
+/** The one secret stands for no one person. */
+const USER = 'web';
+
+const ids = v.pipe(v.array(v.pipe(v.string(), v.regex(/^[0-9a-f]{12,32}$/, 'Invalid id'))), v.nonEmpty());
+const source = v.pipe(v.string(), v.nonEmpty());
+const run = v.pipe(v.string(), v.regex(/^[0-9a-f]{8}$/, 'Invalid run'));
+const search = v.optional(v.pipe(v.string(), v.maxLength(200)), '');
+
+function count(fallback: number, most: number): v.GenericSchema<string | undefined, number> {
+  return v.optional(
+    v.pipe(v.string(), v.digits(), v.transform(Number), v.minValue(1), v.maxValue(most)),
+    `${fallback}`,
+  );
+}
+
+function misfit({ expected, path }: v.StrictObjectIssue): string {
+  if (!path) return 'it must be a JSON object';
+  return expected === 'never' ? 'this route does not take it' : 'it is missing';
+}
+
+function checked<E extends v.ObjectEntries>(
+  entries: E,
+  input: unknown,
+): v.InferOutput<v.ObjectSchema<E, undefined>> {
+  const result = v.safeParse(v.strictObject(entries, misfit), input, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  throw new HTTPException(400, { message: `${v.getDotPath(issue) ?? 'the body'}: ${issue.message}` });
+}
+
+function bodyOf(c: Context): Promise<unknown> {
+  return c.req.json().catch((error) => {
+    throw error instanceof SyntaxError ? new HTTPException(400, { message: 'the body must be JSON' }) : error;
+  });
+}
+
+function gone(): HTTPException {
+  return new HTTPException(404, { message: 'no such message; it may have been labelled or have expired' });
+}
+
+export function createApi(desk: ReviewQueue, log: Logger): Hono {
+  const { store, quarantine } = desk;
+  const api = new Hono();
+
+  /** Ids may be as short as those that the commands print. */
+  function fingerprintsOf(given: string[]): string[] {
+    return given.flatMap((id) =>
+      id.length === 32 ? id : (findById(store, 'queueExamples', id) ?? findById(store, 'examples', id) ?? []),
+    );
+  }
+
+  function tally(): Tally {
+    const counts = { open: 0, sure: 0, held: quarantine.count };
+    for (const item of desk.backlog.items()) counts[desk.isOpen(item) ? 'open' : 'sure']++;
+    return counts;
+  }
+
+  function heldSummary(held: HeldAnywhere): HeldSummary {
+    const label = labelOf(entryOf(store, held.fingerprint));
+    return {
+      ...summaryOf(held.id, held),
+      band: held.band,
+      host: 'host' in held ? held.host : undefined,
+      label,
+    };
+  }
+
+  api.get('/queue', async (c) => {
+    const show = v.optional(v.picklist(['open', 'sure']), 'open');
+    const query = checked({ search, show, limit: count(50, 10_000) }, c.req.query());
+    await desk.refresh();
+    const groups = query.show === 'sure' ? desk.sureGroups(query.search) : desk.groups(query.search);
+    return c.json({
+      groups: groups.slice(0, query.limit).map((group) => shownGroup(desk, group)),
+      total: groups.length,
+      tally: tally(),
+      work: desk.work,
+      cutoffs: desk.classifier.scorer.cutoffs,
+      missing: desk.classifier.missing,
+    } satisfies QueueAnswer);
+  });
+
+  api.get('/queue/:id/members', (c) => {
+    const members = fingerprintsOf([c.req.param('id')]).flatMap((each) => membersOf(desk, each));
+    if (members.length === 0) throw gone();
+    return c.json({ members });
+  });
+
+  api.post('/queue/label', async (c) => {
+    const body = checked({ ids, label: v.picklist(['spam', 'ham']) }, await bodyOf(c));
+    const labelled = desk.label(fingerprintsOf(body.ids), body.label, USER);
+    if (labelled.length === 0) throw gone();
+    log.info({ label: body.label, messages: labelled.length }, 'labelled on the review page');
+    const held = body.label === 'ham' ? quarantine.idsOf(labelled) : [];
+    return c.json({ labelled, training: desk.work.training, held } satisfies LabelAnswer);
+  });
+
+  api.post('/queue/skip', async (c) => {
+    const body = checked({ ids, skipped: v.optional(v.boolean(), true) }, await bodyOf(c));
+    desk.skip(fingerprintsOf(body.ids), body.skipped);
+    return c.json({});
+  });
+
+  api.get('/messages/:id', async (c) => {
+    const classifier = await desk.classifier.update(desk.config.scoring);
+    const [id] = fingerprintsOf([c.req.param('id')]);
+    const example = id && storedExample(store, id);
+    if (!example) throw gone();
+    const waiting = queueEntry(store, id);
+    const summary = waiting ? summaryOf(id, waiting) : { id };
+    return c.json({ ...summary, ...(await shownMessage(classifier, example)) } satisfies MessageAnswer);
+  });
+
+  api.get('/held', (c) => {
+    const query = checked({ search, limit: count(50, 10_000) }, c.req.query());
+    const found = quarantine.list().filter(matching(query.search));
+    const messages = found.slice(0, query.limit).map(heldSummary);
+    return c.json({ messages, total: found.length, tally: tally() } satisfies HeldAnswer);
+  });
+
+  api.get('/held/:id', async (c) => {
+    const held = await quarantine.mail.read(c.req.param('id'));
+    const classifier = await desk.classifier.update(desk.config.scoring);
+    return c.json({
+      ...heldSummary(held),
+      ...(await shownMessage(classifier, held.example)),
+    } satisfies MessageAnswer);
+  });
+
+  api.post('/held/:id/release', async (c) => {
+    const id = c.req.param('id');
+    const delivery = await quarantine.release(id, USER);
+    log.info({ id, ...delivery }, 'released on the review page');
+    return c.json(delivery);
+  });
+
+  for (const action of ['confirm', 'delete'] as const) {
+    api.post(`/held/${action}`, async (c) => {
+      const removed = await quarantine.remove(checked({ ids }, await bodyOf(c)).ids, action, USER);
+      log.info({ action, messages: removed }, 'held mail removed on the review page');
+      return c.json({ removed });
+    });
+  }
+
+  api.get('/training', (c) => {
+    const query = checked({ source: v.optional(source), limit: count(50, 10_000) }, c.req.query());
+    const lessons = recentLessons(store, query.limit, query.source);
+    return c.json({ lessons, sources: sourcesOf(store), tally: tally() } satisfies TrainingAnswer);
+  });
+
+  api.post('/training/undo', async (c) => {
+    const body = checked({ ids, source: v.optional(source), run: v.optional(run) }, await bodyOf(c));
+    const undone = await desk.undo(fingerprintsOf(body.ids), body.source, body.run);
+    log.info({ messages: undone }, 'labels undone on the review page');
+    if (undone > OVERLAY_LIMIT) await untilFitted(store, desk.config.scoring);
+    return c.json({ undone });
+  });
+
+  api.post('/training/forget', async (c) => {
+    const entries = { source: v.optional(source), run: v.optional(run), dryRun: v.optional(v.boolean()) };
+    const { dryRun, ...selection } = checked(entries, await bodyOf(c));
+    if (!selection.source && !selection.run)
+      throw new HTTPException(400, { message: 'source: it is missing, and so is run' });
+    const plan = (dryRun ? planForgetting : forget)(store, selection);
+    if (!dryRun) {
+      log.info({ ...selection, messages: plan.length }, 'training forgotten on the review page');
+      // An overlay unlearns a run of like messages only in part.
+      await untilFitted(store, desk.config.scoring);
+    }
+    return c.json({
+      undone: plan.length,
+      kept: plan.filter(({ after }) => after).length,
+    } satisfies ForgetAnswer);
+  });
+
+  api.get('/overview', async (c) => {
+    const { days } = checked({ days: count(30, 90) }, c.req.query());
+    await desk.refresh();
+    return c.json({ ...overviewOf(desk, days), tally: tally() });
+  });
+
+  return api;
+}

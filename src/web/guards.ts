@@ -1,0 +1,73 @@
+// Who may ask. The secret travels in a header that a page must set itself, never in a cookie, so a browser
+// adds it to no other site's request. The checks on Host and Origin are a second wall.
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { isIP } from 'node:net';
+import type { MiddlewareHandler } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { secureHeaders } from 'hono/secure-headers';
+import type { Config } from '../config/schema.ts';
+import { secretIn } from './sign-in.ts';
+
+const NONE = ["'none'"];
+const SELF = ["'self'"];
+
+export const strictHeaders = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: NONE,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    imgSrc: SELF,
+    connectSrc: SELF,
+    baseUri: NONE,
+    formAction: NONE,
+    frameAncestors: NONE,
+    // With no policy allowed, no text can become markup, even by a fault of ours.
+    requireTrustedTypesFor: ["'script'"],
+    trustedTypes: NONE,
+  },
+  referrerPolicy: 'no-referrer',
+  xFrameOptions: 'DENY',
+  // Whether a host name is for HTTPS alone is for the reverse proxy's owner to say.
+  strictTransportSecurity: false,
+});
+
+/** DNS rebinding needs a name that the attacker holds, so an IP address is always safe. */
+export function knownHostsOnly(config: () => Config): MiddlewareHandler {
+  return (c, next) => {
+    const { listen, url } = config().web;
+    const known = [
+      'localhost',
+      listen && 'host' in listen && listen.host.toLowerCase(),
+      url && new URL(url).hostname,
+    ];
+    const name = URL.parse(`http://${c.req.header('host') ?? ''}`)?.hostname ?? '';
+    if (known.includes(name) || isIP(name.replace(/^\[|\]$/g, ''))) return next();
+    throw new HTTPException(403, { message: 'this host name is not ours; to use it, put it in web.url' });
+  };
+}
+
+export function sameOriginOnly(config: () => Config): MiddlewareHandler {
+  return (c, next) => {
+    const site = c.req.header('sec-fetch-site');
+    const origin = c.req.header('origin');
+    const ours = [c.req.header('host'), URL.parse(config().web.url ?? '')?.host];
+    const isOurs = site ? site === 'same-origin' : !origin || ours.includes(URL.parse(origin)?.host ?? '');
+    if (isOurs) return next();
+    throw new HTTPException(403, { message: 'requests from other sites are refused' });
+  };
+}
+
+function digestOf(text: string): Buffer {
+  return createHash('sha256').update(text).digest();
+}
+
+/** The secret is read each time, so that a renewal holds at once. */
+export function secretHoldersOnly(config: () => Config): MiddlewareHandler {
+  return (c, next) => {
+    const given = /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
+    if (given && timingSafeEqual(digestOf(given), digestOf(secretIn(config().data)))) return next();
+    // RFC 6750 section 3.
+    c.header('WWW-Authenticate', 'Bearer realm="bogogate"');
+    throw new HTTPException(401, { message: 'sign in: `bogogate link` prints the link and its secret' });
+  };
+}

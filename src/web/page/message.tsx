@@ -1,0 +1,139 @@
+// One message as text. All that came from the mail goes into text nodes, and none of it into a link.
+import type { ComponentChildren, VNode } from 'preact';
+import type { Piece } from '../../review/marks.ts';
+import type { Cutoffs } from '../../scoring/scorer.ts';
+import type { MessageAnswer } from '../answers.ts';
+import { fullTime, score } from './format.ts';
+import type { Fetched } from './hooks.ts';
+
+function Marked({ pieces }: { pieces: Piece[] }): VNode {
+  return (
+    <>
+      {pieces.map(({ text, weight }) => {
+        if (weight === 0) return text;
+        const side = weight > 0 ? 'spam' : 'ham';
+        return (
+          <mark class={side} title={`Pushes towards ${side}`} style={{ '--push': Math.abs(weight) }}>
+            {text}
+          </mark>
+        );
+      })}
+    </>
+  );
+}
+
+export function Gauge({ spamicity, cutoffs }: { spamicity: number; cutoffs: Cutoffs }): VNode {
+  return (
+    <span class="gauge" style={{ '--at': spamicity, '--ham-to': cutoffs.ham, '--spam-from': cutoffs.spam }}>
+      <span class="gauge-scale" aria-hidden="true" />
+      <span class="unseen">spamicity</span>
+      {score(spamicity)}
+    </span>
+  );
+}
+
+function Fact({ name, children }: { name: string; children: ComponentChildren }): VNode {
+  return (
+    <>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </>
+  );
+}
+
+function Facts({ message }: { message: MessageAnswer }): VNode {
+  const { fields, envelope, time, links, attachments } = message;
+  return (
+    <dl class="facts">
+      {fields
+        .filter(({ name }) => name !== 'Subject' && !(name === 'Date' && time))
+        .map(({ name, value }) => (
+          <Fact key={name} name={name}>
+            <Marked pieces={value} />
+          </Fact>
+        ))}
+      {envelope && envelope.to.length > 0 && (
+        <Fact name="Envelope">
+          <bdi>{envelope.from || '<>'}</bdi> <span class="faint">to</span> <bdi>{envelope.to.join(', ')}</bdi>
+        </Fact>
+      )}
+      {time && (
+        <Fact name="Arrived">
+          {fullTime(time)} {envelope?.client && <span class="faint">from</span>} {envelope?.client}{' '}
+          {envelope?.helo && <bdi class="faint">(says it is {envelope.helo})</bdi>}
+        </Fact>
+      )}
+      {links.length > 0 && (
+        <Fact name="Links to">
+          {links.map(({ host, posesAs }) => (
+            <span key={host} class={`chip ${posesAs ? 'warning' : ''}`}>
+              <bdi>{host}</bdi>
+              {posesAs && <em> shown as {posesAs}</em>}
+            </span>
+          ))}
+        </Fact>
+      )}
+      {attachments.length > 0 && (
+        <Fact name="Attached">
+          {attachments.map(({ name, type }) => (
+            <span class="chip">
+              <bdi>{name || 'unnamed'}</bdi> <em class="faint">{type}</em>
+            </span>
+          ))}
+        </Fact>
+      )}
+    </dl>
+  );
+}
+
+function Reasons({ evidence }: Pick<MessageAnswer, 'evidence'>): VNode {
+  const strongest = Math.abs(evidence[0].weight);
+  return (
+    <section class="reasons" aria-label="What weighed most">
+      {(['spam', 'ham'] as const).map((side) => (
+        <div key={side}>
+          <h3 class={side}>Towards {side}</h3>
+          <ul>
+            {evidence
+              .filter(({ weight }) => weight > 0 === (side === 'spam'))
+              .map(({ token, weight }) => (
+                <li key={token} class={side} style={{ '--push': Math.abs(weight) / strongest }}>
+                  <bdi>{token}</bdi>
+                </li>
+              ))}
+          </ul>
+        </div>
+      ))}
+    </section>
+  );
+}
+
+/** `children` go between the facts and the text. */
+export function Message(props: { fetched: Fetched<MessageAnswer>; children?: ComponentChildren }): VNode {
+  const { answer: message, error } = props.fetched;
+  if (!message) {
+    return (
+      <article class="message" aria-busy={!error}>
+        {error && <p class="notice fault">{error}</p>}
+      </article>
+    );
+  }
+  const subject = message.fields.find(({ name }) => name === 'Subject');
+  return (
+    <article class="message">
+      <header>
+        <h2 dir="auto">{subject ? <Marked pieces={subject.value} /> : '(no subject)'}</h2>
+        <span class="verdict" title="The score by the model as it is now">
+          <span class={`tag ${message.band.toLowerCase()}`}>{message.band}</span>
+          <Gauge spamicity={message.spamicity} cutoffs={message.cutoffs} />
+        </span>
+      </header>
+      <Facts message={message} />
+      {props.children}
+      <div class="text" dir="auto">
+        {message.text.length > 0 ? <Marked pieces={message.text} /> : <em class="faint">It has no text.</em>}
+      </div>
+      {message.evidence.length > 0 && <Reasons evidence={message.evidence} />}
+    </article>
+  );
+}

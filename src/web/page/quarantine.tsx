@@ -1,0 +1,104 @@
+// Held mail, of every host. Nothing here can be undone, so each action asks first.
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { counted } from '../../counted.ts';
+import type { HeldAnswer, HeldSummary, MessageAnswer } from '../answers.ts';
+import { call } from './client.ts';
+import { score } from './format.ts';
+import { useAnswer } from './hooks.ts';
+import { useListing } from './listing.ts';
+import { Message } from './message.tsx';
+import { releaseAll } from './release.ts';
+import { Empty, type Question, useShell } from './shell.tsx';
+import { Search, Triage } from './triage.tsx';
+
+function Notes({ held }: { held: HeldSummary }): VNode {
+  return (
+    <>
+      <span class={`tag ${held.band.toLowerCase()}`}>
+        {held.band} {score(held.spamicity)}
+      </span>
+      {held.label && <span class={`tag ${held.label}`}>labelled {held.label}</span>}
+      {held.host && <span class="tag">on {held.host}</span>}
+      <bdi class="row-to">to {held.envelope.to.join(', ')}</bdi>
+    </>
+  );
+}
+
+export function Quarantine(): VNode {
+  const shell = useShell();
+  const [search, setSearch] = useState('');
+  const listing = useListing<HeldAnswer, HeldSummary>({
+    path: `held?${new URLSearchParams({ search })}`,
+    rowsOf: ({ messages }) => messages,
+    isLive: true,
+  });
+  const { answer, current, targets } = listing;
+  const message = useAnswer<MessageAnswer>(current && `held/${current.id}`);
+  const ids = targets.map(({ id }) => id);
+  const these = counted(ids.length, 'message');
+  const good = targets.filter(({ label }) => label === 'ham').length;
+  const caution = good > 0 ? ` Take care: ${counted(good, 'of them is', 'of them are')} labelled ham.` : '';
+
+  const after = (question: Question, change: () => Promise<void>) => async (): Promise<void> => {
+    if (await shell.ask(question)) await listing.act(() => change().then(() => undefined));
+  };
+  const remove = (action: string, done: string) => async (): Promise<void> => {
+    await call(`held/${action}`, { ids });
+    shell.say({ text: done });
+  };
+  const release = after(
+    {
+      title: `Release ${these}?`,
+      body: 'The recipients get the mail, and it is trained as ham.',
+      yes: 'Release',
+      tone: 'ham',
+    },
+    () => releaseAll(ids, shell),
+  );
+  const confirm = after(
+    {
+      title: `Confirm ${these} as spam?`,
+      body: `The mail is trained as spam, and removed for good.${caution}`,
+      yes: 'Confirm',
+      tone: 'spam',
+    },
+    remove('confirm', `Trained ${these} as spam.`),
+  );
+  const discard = after(
+    {
+      title: `Delete ${these}?`,
+      body: `The mail is removed for good, untrained.${caution}`,
+      yes: 'Delete',
+      tone: 'spam',
+    },
+    remove('delete', `Deleted ${these}.`),
+  );
+
+  const isOff = ids.length === 0;
+  return (
+    <Triage
+      name="Held mail"
+      listing={listing}
+      hasMore={Boolean(answer && answer.total > answer.messages.length)}
+      tools={<Search value={search} onChange={setSearch} />}
+      notesOf={(held) => <Notes held={held} />}
+      actions={[
+        { name: 'Spam', key: 's', tone: 'spam', isOff, run: confirm },
+        { name: 'Release', key: 'r', tone: 'ham', isOff, run: release },
+        { name: 'Delete', key: 'd', isOff, run: discard },
+      ]}
+      empty={
+        search ? (
+          <Empty title="Nothing matches">No held mail has all those words.</Empty>
+        ) : (
+          <Empty sign="✓" title="Nothing is held">
+            Spam waits here when the daemon runs with <code>--on-spam quarantine</code>.
+          </Empty>
+        )
+      }
+    >
+      <Message fetched={message} />
+    </Triage>
+  );
+}

@@ -1,0 +1,70 @@
+// What every view may ask of the frame around it: a remark, a question, and the counts on the tabs.
+import { type ComponentChildren, createContext, type VNode } from 'preact';
+import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
+import type { Tally } from '../answers.ts';
+
+export interface Remark {
+  text: string;
+  isFault?: boolean;
+}
+
+export interface Question {
+  title: string;
+  body: ComponentChildren;
+  /** The words on the button that says yes. Without them there is nothing to decide. */
+  yes?: string;
+  no?: string;
+  tone?: 'spam' | 'ham';
+}
+
+export interface Shell {
+  say(remark: Remark): void;
+  ask(question: Question): Promise<boolean>;
+  count(tally: Tally): void;
+}
+
+export const ShellContext = createContext<Shell | undefined>(undefined);
+
+export function useShell(): Shell {
+  return useContext(ShellContext) as Shell;
+}
+
+export function Dialog(props: Question & { onAnswer(isYes: boolean): void }): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  const answer = (value: string): void => dialog.current?.close(value);
+  return (
+    <dialog
+      ref={dialog}
+      aria-labelledby="question"
+      onClose={() => props.onAnswer(dialog.current?.returnValue === 'yes')}
+    >
+      <h2 id="question">{props.title}</h2>
+      <div class="dialog-body">{props.body}</div>
+      <div class="dialog-buttons">
+        {props.yes && (
+          <button type="button" class={`button solid ${props.tone ?? ''}`} onClick={() => answer('yes')}>
+            {props.yes} <kbd>Enter</kbd>
+          </button>
+        )}
+        <button type="button" class="button" onClick={() => answer('no')}>
+          {props.no ?? 'Cancel'} <kbd>Esc</kbd>
+        </button>
+      </div>
+    </dialog>
+  );
+}
+
+export function Empty(props: { sign?: string; title: string; children?: ComponentChildren }): VNode {
+  return (
+    <div class="empty">
+      {props.sign && (
+        <div class="empty-sign" aria-hidden="true">
+          {props.sign}
+        </div>
+      )}
+      <h2>{props.title}</h2>
+      <p>{props.children}</p>
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { linksOf } from '../../../src/message/links.ts';
+import { readable } from '../../../src/message/readable.ts';
+import { Marker } from '../../../src/review/marks.ts';
+import { tokenize } from '../../../src/tokens/tokenize.ts';
+
+const exampleOf = (type, text) => ({
+  fields: [],
+  parts: [{ type, name: '', charset: '', encoding: '', text }],
+});
+
+test.each([
+  ['<a href="https://bank.example@thief.example/">here</a>', [{ host: 'thief.example' }]],
+  [
+    '<a href="https://thief.example/">www.example.com</a>',
+    [{ host: 'thief.example', posesAs: 'www.example.com' }],
+  ],
+  ['<a href="https://mail.example.com/">https://www.example.com/x</a>', [{ host: 'mail.example.com' }]],
+  ['<a href="https://\u0430pple.example/">a shop</a>', [{ host: 'xn--pple-43d.example' }]],
+  ['<a href="http://3221225985/">report.pdf</a>', [{ host: '192.0.2.1' }]],
+  ['<a href=" //thief.example">x</a><a href="mailto:a@b.example">y</a>', [{ host: 'thief.example' }]],
+  ['<a href="JavaScript:go()">x</a>', [{ host: 'javascript:' }]],
+  ['<form action="https://thief.example/"></form>', [{ host: 'thief.example' }]],
+  ['<p>See www.shop.example.</p><img src="https://pixel.example/">', [{ host: 'www.shop.example' }]],
+])('the links of %s show their real hosts', (html, links) => {
+  expect(linksOf(exampleOf('text/html', html))).toEqual(links);
+});
+
+test('HTML reads as text, with cells apart, headings as written, and no addresses spelt out', async () => {
+  const html = `<style>p{}</style><h1>Big sale</h1><table><tr><td>one</td><td>two</td></tr></table>
+    <p>Go <a href="https://shop.example/long">here</a><img src="https://shop.example/i.png">.</p><p>${'&zwnj;&nbsp;'.repeat(50)}</p>`;
+  expect((await readable(exampleOf('text/html', html))).text.split(/\n+/)).toEqual([
+    'Big sale',
+    'one',
+    'two',
+    'Go here.',
+  ]);
+});
+
+test('deep nesting does not make the text longer than its markup', async () => {
+  const html = `${'<blockquote><ul><li>'.repeat(100)}${'word<br>'.repeat(1000)}`;
+  expect((await readable(exampleOf('text/html', html))).text.length).toBeLessThan(html.length);
+});
+
+test('marks fall on the words that gave the evidence, also in disguise, and only in their own place', () => {
+  const marker = new Marker(
+    [
+      { token: 'pills', weight: 4 },
+      { token: 'subj:agenda', weight: -2 },
+    ],
+    tokenize,
+  );
+  const marked = (pieces) => pieces.filter(({ weight }) => weight !== 0);
+  expect(marked(marker.mark('No agenda: pills, pi\u200blls and spills.'))).toEqual([
+    { text: 'pills', weight: 1 },
+    { text: 'pi\u200blls', weight: 1 },
+  ]);
+  expect(marked(marker.mark('pills agenda', 'Subject'))).toEqual([{ text: 'agenda', weight: -0.5 }]);
+});
+
+test('the pieces of any text spell that text', () => {
+  const marker = new Marker([{ token: 'pills', weight: 1 }], tokenize);
+  const texts = fc.array(fc.oneof(fc.constant(' pills '), fc.string({ unit: 'binary' })));
+  fc.assert(
+    fc.property(texts, (parts) => {
+      const text = parts.join('');
+      expect(
+        marker
+          .mark(text)
+          .map((piece) => piece.text)
+          .join(''),
+      ).toBe(text);
+    }),
+  );
+});
