@@ -94,6 +94,7 @@ function centralLimit(members: Members): Method {
       return {
         cutoffs: CUTOFFS,
         missing,
+        tokensOf: tokenize,
         score(example: Example): number {
           const words = extremeWords(tokenize(example), wordlist);
           if (!model || missing || words.length === 0) return X;

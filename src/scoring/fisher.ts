@@ -41,6 +41,7 @@ export const fisher: Method = {
 
     return {
       cutoffs: { ham: settings.ham_cutoff, spam: settings.spam_cutoff },
+      tokensOf: tokenize,
       get missing(): string | undefined {
         return missingTraining(wordlist.totals, LEAST_TRAINING);
       },

@@ -41,6 +41,7 @@ function withFixedCutoffs(scorer: Scorer, { ham_cutoff, spam_cutoff }: ScoringSe
     },
     score: scorer.score.bind(scorer),
     explain: scorer.explain.bind(scorer),
+    tokensOf: scorer.tokensOf,
     learn: scorer.learn?.bind(scorer),
     unlearn: scorer.unlearn?.bind(scorer),
     scoreUnlabelled: scorer.scoreUnlabelled?.bind(scorer),

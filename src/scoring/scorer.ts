@@ -60,6 +60,8 @@ export interface Scorer {
   score(example: Example): number;
   /** What `score` rested on, strongest first. */
   explain(example: Example): Evidence[];
+  /** The example's tokens, spelt as `explain` spells them. Valid until the next example is read. */
+  tokensOf(example: Example): Tokens;
   /** Takes in a label given since the fit, in memory. A scorer that reads only the wordlist needs none. */
   learn?(labelled: LiveExample): void;
   /** Likewise takes out a label that the fit took in. */

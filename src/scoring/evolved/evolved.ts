@@ -1,6 +1,7 @@
 // Scores by the share of an evolved rule's programs that call a message spam. The rule is the one that
 // `bogogate evolve` saved; without one, each fit evolves its own from the training.
 import type { Example } from '../../message/example.ts';
+import { tokenize } from '../../tokens/tokenize.ts';
 import { cutoffsFrom } from '../cutoffs.ts';
 import { missingTraining } from '../missing.ts';
 import { type Cutoffs, type Evidence, type Method, type Scorer, strongestFirst } from '../scorer.ts';
@@ -15,7 +16,7 @@ interface Model {
 }
 
 function unready(missing: string): Scorer {
-  return { cutoffs: { ham: 0, spam: 1 }, missing, score: () => 0.5, explain: () => [] };
+  return { cutoffs: { ham: 0, spam: 1 }, missing, score: () => 0.5, explain: () => [], tokensOf: tokenize };
 }
 
 /**
@@ -39,6 +40,7 @@ function voting(rule: Rule, hamAsSpam: number): Scorer {
   return {
     cutoffs: cutoffsOf(rule, hamAsSpam),
     missing: undefined,
+    tokensOf: tokenize,
     score: (example) => votesOnText(textOf(example), rule) / programs.length,
     /** Each feature weighs as much as the vote share would fall if it were zero. */
     explain(example: Example): Evidence[] {

@@ -31,6 +31,7 @@ function spamicityOf(margin: number): number {
 class Margin implements Scorer {
   readonly cutoffs: Cutoffs;
   readonly missing: string | undefined;
+  readonly tokensOf = featuresOf;
   private readonly model: Model;
   private readonly overlay = new HashIndex();
   private changes = new Float64Array(0);
