@@ -1,4 +1,4 @@
-// `npm run bench`: each figure as a ratio, in one run, beside the real peer. docs/speed.md has the method.
+// `npm run bench`: each figure as a ratio, in one run, beside the real peer. docs/benchmarks.md has the method.
 import { Argument, Command } from 'commander';
 import { indexedCorpus, spamAssassinCorpus } from '../scripts/corpus.ts';
 import { countFrom } from '../src/cli/arguments.ts';
