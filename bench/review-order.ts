@@ -32,13 +32,13 @@ const PLANS = {
 type Plan = (typeof PLANS)['daily'];
 
 /** Each gives the messages of the next decision, of which the person reads the first. */
-const ORDERS: Record<string, (desk: ReviewQueue, made: number) => Promise<{ fingerprint: string }[]>> = {
+const ORDERS: Record<string, (queue: ReviewQueue, made: number) => Promise<{ fingerprint: string }[]>> = {
   'no decisions': async () => [],
   'oldest first': async ({ store }) => [...queueItems(store)].slice(0, 1),
-  async "the page's order"(desk, made) {
-    if (made % FIT_EVERY === 0) await fitModel(desk.store, desk.config.scoring);
-    await desk.settle();
-    return desk.groups()[0] ?? [];
+  async "the page's order"(queue, made) {
+    if (made % FIT_EVERY === 0) await fitModel(queue.store, queue.config.scoring);
+    await queue.settle();
+    return queue.groups()[0] ?? [];
   },
 };
 
@@ -85,18 +85,18 @@ async function replay(corpus: Sample[], plan: Plan, start: number, next: (typeof
     enqueue(store, unsure, config.queue, now);
   }
 
-  const desk = new ReviewQueue(store, config, console.error);
+  const queue = new ReviewQueue(store, config, console.error);
   for (let sitting = 0; sitting < plan.sittings; sitting++) {
     await arrive(plan.arriving, sitting > 0);
     for (let made = 0; made < DECISIONS / plan.sittings; made++) {
-      const ids = (await next(desk, made)).map(({ fingerprint }) => fingerprint);
+      const ids = (await next(queue, made)).map(({ fingerprint }) => fingerprint);
       const label = truth.get(ids[0]);
       if (!label) break;
       counts.decisions++;
-      counts.labelled += desk.label(ids, label, '').length;
+      counts.labelled += queue.label(ids, label, '').length;
       counts.mislabelled += ids.filter((id) => truth.get(id) !== label).length;
     }
-    desk.close();
+    queue.close();
   }
   await arrive(plan.last, true);
   await store.close();

@@ -31,14 +31,14 @@ function linesOf(group: Group): string[] {
 }
 
 /** Undefined while nothing waits for review, and nothing new is held. */
-function contentOf(desk: ReviewQueue, now: number): { subject: string; text: string } | undefined {
-  const groups = desk.groups();
+function contentOf(queue: ReviewQueue, now: number): { subject: string; text: string } | undefined {
+  const groups = queue.groups();
   const open = groups.flat().length;
-  const held = desk.quarantine.list();
+  const held = queue.quarantine.list();
   const newlyHeld = held.filter(({ time }) => time > now - DAY).length;
   if (open + newlyHeld === 0) return undefined;
 
-  const address = pageAddress(desk.config);
+  const address = pageAddress(queue.config);
   const listed = groups.slice(0, LISTED_GROUPS).flatMap(linesOf);
   const paragraphs = [
     `To review: ${open}. Decisions that takes, at most: ${groups.length}.\nHeld: ${held.length}, of which ${newlyHeld} in the last day.`,
@@ -58,9 +58,9 @@ export async function sendDigest(
   config: Config,
   onError: (error: unknown) => void,
 ): Promise<boolean> {
-  const desk = new ReviewQueue(store, config, onError);
-  await desk.settle();
-  const content = contentOf(desk, Date.now());
+  const queue = new ReviewQueue(store, config, onError);
+  await queue.settle();
+  const content = contentOf(queue, Date.now());
   if (!content) return false;
 
   const { to, from = `bogogate@${hostname()}`, via = config.quarantine.release } = config.digest;

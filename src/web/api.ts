@@ -5,15 +5,17 @@ import { HTTPException } from 'hono/http-exception';
 import type { Logger } from 'pino';
 import * as v from 'valibot';
 import type { HeldAnywhere } from '../quarantine/held-mail.ts';
+import { membersOf, shownGroup, shownMessage, summaryOf } from '../review/display.ts';
 import type { ReviewQueue } from '../review/queue.ts';
 import { matching } from '../review/search.ts';
-import { membersOf, shownGroup, shownMessage, summaryOf } from '../review/shown.ts';
 import { labelOf } from '../store/entry.ts';
 import { entryOf, OVERLAY_LIMIT } from '../store/ledger.ts';
 import { findById, queueEntry, storedExample } from '../store/queue.ts';
 import { forget, planForgetting } from '../training/forget.ts';
 import { untilFitted } from '../training/model.ts';
 import { sourcesOf } from '../training/sources.ts';
+import { overviewOf } from './overview.ts';
+import { recentLessons } from './recent-labels.ts';
 import type {
   ForgetAnswer,
   HeldAnswer,
@@ -23,9 +25,7 @@ import type {
   QueueAnswer,
   Tally,
   TrainingAnswer,
-} from './answers.ts';
-import { recentLessons } from './history.ts';
-import { overviewOf } from './overview.ts';
+} from './responses.ts';
 
 /** The one secret stands for no one person. */
 const USER = 'web';
@@ -67,8 +67,8 @@ function gone(): HTTPException {
   return new HTTPException(404, { message: 'no such message; it may have been labelled or have expired' });
 }
 
-export function createApi(desk: ReviewQueue, log: Logger): Hono {
-  const { store, quarantine } = desk;
+export function createApi(queue: ReviewQueue, log: Logger): Hono {
+  const { store, quarantine } = queue;
   const api = new Hono();
 
   /** Ids may be as short as those that the commands print. */
@@ -80,7 +80,7 @@ export function createApi(desk: ReviewQueue, log: Logger): Hono {
 
   function tally(): Tally {
     const counts = { open: 0, sure: 0, held: quarantine.count };
-    for (const item of desk.backlog.items()) counts[desk.isOpen(item) ? 'open' : 'sure']++;
+    for (const item of queue.backlog.items()) counts[queue.isOpen(item) ? 'open' : 'sure']++;
     return counts;
   }
 
@@ -97,41 +97,41 @@ export function createApi(desk: ReviewQueue, log: Logger): Hono {
   api.get('/queue', async (c) => {
     const show = v.optional(v.picklist(['open', 'sure']), 'open');
     const query = checked({ search, show, limit: count(50, 10_000) }, c.req.query());
-    await desk.refresh();
-    const groups = query.show === 'sure' ? desk.sureGroups(query.search) : desk.groups(query.search);
+    await queue.refresh();
+    const groups = query.show === 'sure' ? queue.sureGroups(query.search) : queue.groups(query.search);
     return c.json({
-      groups: groups.slice(0, query.limit).map((group) => shownGroup(desk, group)),
+      groups: groups.slice(0, query.limit).map((group) => shownGroup(queue, group)),
       total: groups.length,
       tally: tally(),
-      work: desk.work,
-      cutoffs: desk.classifier.scorer.cutoffs,
-      missing: desk.classifier.missing,
+      work: queue.work,
+      cutoffs: queue.classifier.scorer.cutoffs,
+      missing: queue.classifier.missing,
     } satisfies QueueAnswer);
   });
 
   api.get('/queue/:id/members', (c) => {
-    const members = fingerprintsOf([c.req.param('id')]).flatMap((each) => membersOf(desk, each));
+    const members = fingerprintsOf([c.req.param('id')]).flatMap((each) => membersOf(queue, each));
     if (members.length === 0) throw gone();
     return c.json({ members });
   });
 
   api.post('/queue/label', async (c) => {
     const body = checked({ ids, label: v.picklist(['spam', 'ham']) }, await bodyOf(c));
-    const labelled = desk.label(fingerprintsOf(body.ids), body.label, USER);
+    const labelled = queue.label(fingerprintsOf(body.ids), body.label, USER);
     if (labelled.length === 0) throw gone();
     log.info({ label: body.label, messages: labelled.length }, 'labelled on the review page');
     const held = body.label === 'ham' ? quarantine.idsOf(labelled) : [];
-    return c.json({ labelled, training: desk.work.training, held } satisfies LabelAnswer);
+    return c.json({ labelled, training: queue.work.training, held } satisfies LabelAnswer);
   });
 
   api.post('/queue/skip', async (c) => {
     const body = checked({ ids, skipped: v.optional(v.boolean(), true) }, await bodyOf(c));
-    desk.skip(fingerprintsOf(body.ids), body.skipped);
+    queue.skip(fingerprintsOf(body.ids), body.skipped);
     return c.json({});
   });
 
   api.get('/messages/:id', async (c) => {
-    const classifier = await desk.classifier.update(desk.config.scoring);
+    const classifier = await queue.classifier.update(queue.config.scoring);
     const [id] = fingerprintsOf([c.req.param('id')]);
     const example = id && storedExample(store, id);
     if (!example) throw gone();
@@ -149,7 +149,7 @@ export function createApi(desk: ReviewQueue, log: Logger): Hono {
 
   api.get('/held/:id', async (c) => {
     const held = await quarantine.mail.read(c.req.param('id'));
-    const classifier = await desk.classifier.update(desk.config.scoring);
+    const classifier = await queue.classifier.update(queue.config.scoring);
     return c.json({
       ...heldSummary(held),
       ...(await shownMessage(classifier, held.example)),
@@ -179,9 +179,9 @@ export function createApi(desk: ReviewQueue, log: Logger): Hono {
 
   api.post('/training/undo', async (c) => {
     const body = checked({ ids, source: v.optional(source), run: v.optional(run) }, await bodyOf(c));
-    const undone = await desk.undo(fingerprintsOf(body.ids), body.source, body.run);
+    const undone = await queue.undo(fingerprintsOf(body.ids), body.source, body.run);
     log.info({ messages: undone }, 'labels undone on the review page');
-    if (undone > OVERLAY_LIMIT) await untilFitted(store, desk.config.scoring);
+    if (undone > OVERLAY_LIMIT) await untilFitted(store, queue.config.scoring);
     return c.json({ undone });
   });
 
@@ -194,7 +194,7 @@ export function createApi(desk: ReviewQueue, log: Logger): Hono {
     if (!dryRun) {
       log.info({ ...selection, messages: plan.length }, 'training forgotten on the review page');
       // An overlay unlearns a run of like messages only in part.
-      await untilFitted(store, desk.config.scoring);
+      await untilFitted(store, queue.config.scoring);
     }
     return c.json({
       undone: plan.length,
@@ -204,8 +204,8 @@ export function createApi(desk: ReviewQueue, log: Logger): Hono {
 
   api.get('/overview', async (c) => {
     const { days } = checked({ days: count(30, 90) }, c.req.query());
-    await desk.refresh();
-    return c.json({ ...overviewOf(desk, days), tally: tally() });
+    await queue.refresh();
+    return c.json({ ...overviewOf(queue, days), tally: tally() });
   });
 
   return api;

@@ -23,8 +23,8 @@ function servePage(app: Hono, folder: URL): void {
   }
 }
 
-export function createApp(desk: ReviewQueue, pageFolder: URL, log: Logger): Hono {
-  const config = (): Config => desk.config;
+export function createApp(queue: ReviewQueue, pageFolder: URL, log: Logger): Hono {
+  const config = (): Config => queue.config;
   const app = new Hono();
   app.use(strictHeaders, knownHostsOnly(config));
   servePage(app, pageFolder);
@@ -34,7 +34,7 @@ export function createApp(desk: ReviewQueue, pageFolder: URL, log: Logger): Hono
     c.header('Cache-Control', 'no-store');
     return next();
   });
-  app.route('/api', createApi(desk, log));
+  app.route('/api', createApi(queue, log));
 
   app.notFound((c) => c.json({ error: 'no such route' }, 404));
   app.onError((error, c) => {

@@ -5,7 +5,7 @@ import type { ReviewQueue } from '../review/queue.ts';
 import type { Band } from '../scoring/scorer.ts';
 import { addTraffic, noTraffic, trafficSince } from '../store/traffic.ts';
 import { DAY } from '../time.ts';
-import { type Corrections, correctionsSince } from './history.ts';
+import { type Corrections, correctionsSince } from './recent-labels.ts';
 
 export interface Overview {
   status: Status;
@@ -17,7 +17,7 @@ export interface Overview {
   hosts: HostLag[];
 }
 
-/** `desk` must be fresh. */
+/** `queue` must be fresh. */
 export function overviewOf({ store, classifier, config, quarantine }: ReviewQueue, days: number): Overview {
   const since = Date.now() - days * DAY;
   const hours = trafficSince(store, since);

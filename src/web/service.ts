@@ -28,8 +28,8 @@ export async function start({ config, store, log }: StoreContext): Promise<Servi
     }
   };
 
-  const desk = new ReviewQueue(store, config, complain);
-  const app = createApp(desk, new URL('./page/', import.meta.url), log);
+  const queue = new ReviewQueue(store, config, complain);
+  const app = createApp(queue, new URL('./page/', import.meta.url), log);
   const answer = getRequestListener(app.fetch);
   const answering = new Set<Promise<void>>();
   const server = createServer((request, response) => {
@@ -45,13 +45,13 @@ export async function start({ config, store, log }: StoreContext): Promise<Servi
   }
   prepareSignIn(config);
 
-  const refresh = (): Promise<void> => desk.refresh().catch(complain);
+  const refresh = (): Promise<void> => queue.refresh().catch(complain);
   await refresh();
   const timer = setInterval(refresh, REFRESH_EVERY);
 
   return {
     prepare: (next) => () => {
-      desk.config = next;
+      queue.config = next;
       prepareSignIn(next);
     },
     async close(): Promise<void> {
@@ -60,7 +60,7 @@ export async function start({ config, store, log }: StoreContext): Promise<Servi
       server.close();
       await Promise.allSettled(answering);
       server.closeAllConnections();
-      desk.close();
+      queue.close();
     },
   };
 }

@@ -19,24 +19,24 @@ async function review(_flags: unknown, command: Command): Promise<void> {
   }
   const [{ ReviewQueue }, { TerminalSession }, { Terminal }] = await Promise.all([
     import('../../review/queue.ts'),
-    import('../../review/terminal/session.ts'),
-    import('../../review/terminal/terminal.ts'),
+    import('../review/session.ts'),
+    import('../review/terminal.ts'),
   ]);
   const faults = new Set<string>();
-  const desk = new ReviewQueue(store, config, (error) => faults.add(reasonOf(error)));
+  const queue = new ReviewQueue(store, config, (error) => faults.add(reasonOf(error)));
   if (store.size('queue') > MANY) remark(`reading ${counted(store.size('queue'), 'message')}`);
-  await desk.settle();
+  await queue.settle();
 
   const terminal = new Terminal();
-  const sitting = new TerminalSession(desk, terminal, currentUser());
+  const session = new TerminalSession(queue, terminal, currentUser());
   try {
-    await sitting.run();
+    await session.run();
   } finally {
     terminal.close();
-    desk.close();
+    queue.close();
   }
   if (faults.size > 0) throw new UserError(`some labels may not have been kept: ${[...faults].join('; ')}`);
-  const { spam, ham } = sitting.given;
+  const { spam, ham } = session.given;
   if (spam + ham > 0) await fitIfOverdue(store, config.scoring);
   print(`Trained ${spam} as spam and ${ham} as ham in ${config.data}.`);
 }

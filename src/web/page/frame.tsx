@@ -2,13 +2,13 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { SECOND } from '../../time.ts';
-import type { Tally } from '../answers.ts';
+import type { Tally } from '../responses.ts';
 import { signOut } from './client.ts';
 import { useKeys } from './hooks.ts';
 import { Overview } from './overview.tsx';
+import { Dialog, type Question, type Remark, type Shell, ShellContext } from './prompts.tsx';
 import { Quarantine } from './quarantine.tsx';
 import { Queue } from './queue.tsx';
-import { Dialog, type Question, type Remark, type Shell, ShellContext } from './shell.tsx';
 import { Training } from './training.tsx';
 
 const VIEWS: { name: string; View: () => VNode; count?: keyof Tally }[] = [

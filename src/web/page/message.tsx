@@ -1,8 +1,8 @@
 // One message as text. All that came from the mail goes into text nodes, and none of it into a link.
 import type { ComponentChildren, VNode } from 'preact';
-import type { Piece } from '../../review/marks.ts';
+import type { Piece } from '../../review/highlight.ts';
 import type { Cutoffs } from '../../scoring/scorer.ts';
-import type { MessageAnswer } from '../answers.ts';
+import type { MessageAnswer } from '../responses.ts';
 import { fullTime, score } from './format.ts';
 import type { Fetched } from './hooks.ts';
 

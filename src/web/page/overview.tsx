@@ -3,11 +3,11 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { HostLag } from '../../cluster/lag.ts';
 import { counted } from '../../counted.ts';
-import type { Tally } from '../answers.ts';
 import type { Overview as Figures } from '../overview.ts';
+import type { Tally } from '../responses.ts';
 import { fullTime } from './format.ts';
 import { useAnswer } from './hooks.ts';
-import { Empty, useShell } from './shell.tsx';
+import { Empty, useShell } from './prompts.tsx';
 
 const PERIODS = [1, 7, 30, 90];
 /** With more than this share of mail Unsure, more training pays. */

@@ -2,15 +2,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
-import type { HeldAnswer, HeldSummary, MessageAnswer } from '../answers.ts';
+import type { HeldAnswer, HeldSummary, MessageAnswer } from '../responses.ts';
 import { call } from './client.ts';
 import { score } from './format.ts';
 import { useAnswer } from './hooks.ts';
-import { useListing } from './listing.ts';
+import { useListing } from './mail-list.ts';
+import { MailPanes, Search } from './mail-panes.tsx';
 import { Message } from './message.tsx';
+import { Empty, type Question, useShell } from './prompts.tsx';
 import { releaseAll } from './release.ts';
-import { Empty, type Question, useShell } from './shell.tsx';
-import { Search, Triage } from './triage.tsx';
 
 function Notes({ held }: { held: HeldSummary }): VNode {
   return (
@@ -77,7 +77,7 @@ export function Quarantine(): VNode {
 
   const isOff = ids.length === 0;
   return (
-    <Triage
+    <MailPanes
       name="Held mail"
       listing={listing}
       hasMore={Boolean(answer && answer.total > answer.messages.length)}
@@ -99,6 +99,6 @@ export function Quarantine(): VNode {
       }
     >
       <Message fetched={message} />
-    </Triage>
+    </MailPanes>
   );
 }

@@ -3,16 +3,16 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
 import type { Label } from '../../message/example.ts';
-import type { Member, ShownGroup } from '../../review/shown.ts';
-import type { LabelAnswer, MessageAnswer, QueueAnswer } from '../answers.ts';
+import type { Member, ShownGroup } from '../../review/display.ts';
+import type { LabelAnswer, MessageAnswer, QueueAnswer } from '../responses.ts';
 import { call } from './client.ts';
+import { Members } from './group-members.tsx';
 import { useAnswer } from './hooks.ts';
-import { useListing } from './listing.ts';
-import { Members } from './members.tsx';
+import { useListing } from './mail-list.ts';
+import { MailPanes, Search } from './mail-panes.tsx';
 import { Gauge, Message } from './message.tsx';
+import { Empty, useShell } from './prompts.tsx';
 import { releaseAll } from './release.ts';
-import { Empty, useShell } from './shell.tsx';
-import { Search, Triage } from './triage.tsx';
 
 /** What can be undone, oldest first. It outlasts a visit to another view. */
 const steps: { ids: string[]; what: Label | 'skip' }[] = [];
@@ -125,7 +125,7 @@ export function Queue(): VNode {
   }
 
   return (
-    <Triage
+    <MailPanes
       name="Review queue"
       listing={{ ...listing, targets }}
       hasMore={Boolean(answer && answer.total > answer.groups.length)}
@@ -176,6 +176,6 @@ export function Queue(): VNode {
           />
         )}
       </Message>
-    </Triage>
+    </MailPanes>
   );
 }

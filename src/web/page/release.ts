@@ -3,7 +3,7 @@
 import { counted } from '../../counted.ts';
 import type { Release } from '../../quarantine/actions.ts';
 import { call } from './client.ts';
-import type { Shell } from './shell.tsx';
+import type { Shell } from './prompts.tsx';
 
 /** Stops at the first message that is refused, and throws with the next hop's reply. */
 export async function releaseAll(ids: string[], shell: Shell): Promise<void> {

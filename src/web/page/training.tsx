@@ -2,14 +2,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
-import type { ForgetAnswer, MessageAnswer, TrainingAnswer } from '../answers.ts';
-import type { Lesson } from '../history.ts';
+import type { Lesson } from '../recent-labels.ts';
+import type { ForgetAnswer, MessageAnswer, TrainingAnswer } from '../responses.ts';
 import { call } from './client.ts';
 import { useAnswer } from './hooks.ts';
-import { useListing } from './listing.ts';
+import { useListing } from './mail-list.ts';
+import { MailPanes } from './mail-panes.tsx';
 import { Message } from './message.tsx';
-import { Empty, useShell } from './shell.tsx';
-import { Triage } from './triage.tsx';
+import { Empty, useShell } from './prompts.tsx';
 
 export function Training(): VNode {
   const shell = useShell();
@@ -78,7 +78,7 @@ export function Training(): VNode {
   }
 
   return (
-    <Triage
+    <MailPanes
       name="Recent training"
       listing={listing}
       hasMore={total > listing.rows.length}
@@ -123,6 +123,6 @@ export function Training(): VNode {
       }
     >
       <Message fetched={message} />
-    </Triage>
+    </MailPanes>
   );
 }

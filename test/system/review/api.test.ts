@@ -67,7 +67,7 @@ describe('with mail queued and held', () => {
         expect([path, code, Object.keys(JSON.parse(text))]).toEqual([path, 401, ['error']]);
       }
     }
-    const files = readdirSync(new URL('../../dist/page', import.meta.url)).map((name) => `/${name}`);
+    const files = readdirSync(new URL('../../../dist/page', import.meta.url)).map((name) => `/${name}`);
     for (const path of [
       '/',
       ...files,

@@ -2,13 +2,13 @@ import { beforeEach, expect, test } from 'vitest';
 import { loadConfig } from '../../../src/config/load.ts';
 import { fieldValue } from '../../../src/message/example.ts';
 import { Quarantine } from '../../../src/quarantine/maildir.ts';
+import { membersOf, shownMessage } from '../../../src/review/display.ts';
 import { ReviewQueue } from '../../../src/review/queue.ts';
-import { membersOf, shownMessage } from '../../../src/review/shown.ts';
 import { enqueue, queueItems } from '../../../src/store/queue.ts';
 import { openStore } from '../../../src/store/store.ts';
 import { labelMessages } from '../../../src/training/label.ts';
 import { fitModel } from '../../../src/training/model.ts';
-import { correctionsSince } from '../../../src/web/history.ts';
+import { correctionsSince } from '../../../src/web/recent-labels.ts';
 import { clear, mail } from '../../support/mail.ts';
 import { LETTER, parcel, readingOf, until } from '../../support/review-site.ts';
 import { scratch } from '../../support/scratch.ts';
@@ -16,7 +16,7 @@ import { scratch } from '../../support/scratch.ts';
 const MAKER = { source: 'train', user: 'ann' };
 let config: ReviewQueue['config'];
 let store: ReviewQueue['store'];
-let desk: ReviewQueue;
+let queue: ReviewQueue;
 
 beforeEach(async () => {
   config = await loadConfig({ data: scratch() });
@@ -27,8 +27,8 @@ beforeEach(async () => {
     labelMessages(store, readings, label, MAKER);
   }
   await fitModel(store, config.scoring);
-  desk = new ReviewQueue(store, config, (error) => expect.unreachable(error));
-  return () => desk.close();
+  queue = new ReviewQueue(store, config, (error) => expect.unreachable(error));
+  return () => queue.close();
 });
 
 async function arrive(messages) {
@@ -38,7 +38,7 @@ async function arrive(messages) {
     return { ...reading, waiting: { time: Date.now() - at, from, subject, spamicity: 0.5, envelope } };
   });
   enqueue(store, arrivals, config.queue, Date.now());
-  await desk.settle();
+  await queue.settle();
   return arrivals.map(({ fingerprint }) => fingerprint);
 }
 
@@ -54,9 +54,9 @@ function snapshot() {
 }
 
 test('the default scorer has its words marked in any letter case', async () => {
-  await desk.settle();
+  await queue.settle();
   const { example } = readingOf(mail({ body: 'CASINO Lottery, said the Kernel' }));
-  const { text } = await shownMessage(desk.classifier, example);
+  const { text } = await shownMessage(queue.classifier, example);
   const towards = (sign) => text.filter(({ weight }) => sign * weight > 0).map((piece) => piece.text);
   expect([towards(1), towards(-1)]).toEqual([['CASINO', 'Lottery'], ['Kernel']]);
 });
@@ -67,11 +67,11 @@ test('what a label makes sure drops out of the way, untrained', async () => {
     parcel(0, { link: 'https://other.example/go' }),
     LETTER,
   ]);
-  expect(desk.groups()).toHaveLength(3);
-  desk.label([labelled], 'spam', 'ann');
-  await desk.settle();
-  expect(idsOf(desk.groups())).toEqual([letter]);
-  expect(idsOf(desk.sureGroups())).toEqual([sibling]);
+  expect(queue.groups()).toHaveLength(3);
+  queue.label([labelled], 'spam', 'ann');
+  await queue.settle();
+  expect(idsOf(queue.groups())).toEqual([letter]);
+  expect(idsOf(queue.sureGroups())).toEqual([sibling]);
   expect(store.state.examples).toEqual({ spam: 31, ham: 30 });
 });
 
@@ -82,72 +82,75 @@ test('held mail that has become Ham stays in view, since nobody has it yet', asy
     band: 'Unsure',
     fingerprint: held,
   });
-  desk.quarantine.refresh();
-  desk.label([labelled], 'ham', 'ann');
-  await desk.settle();
-  expect(desk.groups()).toMatchObject([[{ fingerprint: held, band: 'Ham' }]]);
+  queue.quarantine.refresh();
+  queue.label([labelled], 'ham', 'ann');
+  await queue.settle();
+  expect(queue.groups()).toMatchObject([[{ fingerprint: held, band: 'Ham' }]]);
 });
 
 test.each([
   ['at once', () => {}],
-  ['once all is written', () => until(() => desk.work.training === 0)],
-  ['after a fit', () => desk.settle().then(() => fitModel(store, config.scoring))],
+  ['once all is written', () => until(() => queue.work.training === 0)],
+  ['after a fit', () => queue.settle().then(() => fitModel(store, config.scoring))],
 ])('undoing a large group %s leaves the counts and the queue as before', async (_, wait) => {
   const ids = await arrive(campaign(80));
   const before = snapshot();
-  expect(desk.label(ids, 'spam', 'ann')).toHaveLength(80);
-  expect(desk.groups()).toEqual([]);
+  expect(queue.label(ids, 'spam', 'ann')).toHaveLength(80);
+  expect(queue.groups()).toEqual([]);
   await wait();
-  expect(await desk.undo(ids)).toBe(80);
-  await desk.settle();
+  expect(await queue.undo(ids)).toBe(80);
+  await queue.settle();
   expect(snapshot()).toEqual(before);
-  expect(idsOf(desk.groups()).sort()).toEqual(ids.sort());
+  expect(idsOf(queue.groups()).sort()).toEqual(ids.sort());
 });
 
 test('an undone label no longer moves the scores of other mail', async () => {
   const [labelled, sibling] = await arrive([parcel(0), parcel(1)]);
-  const { spamicity } = desk.backlog.get(sibling);
-  desk.label([labelled], 'spam', 'ann');
-  await desk.settle();
-  await desk.undo([labelled]);
-  await desk.settle();
-  expect(desk.backlog.get(sibling).spamicity).toBe(spamicity);
+  const { spamicity } = queue.backlog.get(sibling);
+  queue.label([labelled], 'spam', 'ann');
+  await queue.settle();
+  await queue.undo([labelled]);
+  await queue.settle();
+  expect(queue.backlog.get(sibling).spamicity).toBe(spamicity);
 });
 
 test('closing writes the rest of a large group', async () => {
-  desk.label(await arrive(campaign(80)), 'spam', 'ann');
-  desk.close();
+  queue.label(await arrive(campaign(80)), 'spam', 'ann');
+  queue.close();
   expect([store.size('queue'), store.state.examples.spam]).toEqual([0, 110]);
 });
 
 test("an undo leaves another source's label standing", async () => {
   const [id] = await arrive([LETTER]);
-  desk.label([id], 'spam', 'ann');
+  queue.label([id], 'spam', 'ann');
   labelMessages(store, [readingOf(LETTER)], 'ham', MAKER);
   expect(correctionsSince(store, 0)).toEqual({ hamAsSpam: 1, spamAsHam: 0, settled: 0 });
-  await desk.undo([id]);
+  await queue.undo([id]);
   expect([store.size('queue'), store.state.examples]).toEqual([0, { spam: 30, ham: 31 }]);
 });
 
-test('mail that is labelled elsewhere leaves the desk, and takes no second label', async () => {
+test('mail that is labelled elsewhere leaves the queue, and takes no second label', async () => {
   const [id] = await arrive([LETTER]);
   labelMessages(store, [readingOf(LETTER)], 'ham', MAKER);
-  expect(desk.label([id], 'spam', 'ann')).toEqual([]);
-  await desk.refresh();
-  expect([...desk.backlog.items()]).toEqual([]);
+  expect(queue.label([id], 'spam', 'ann')).toEqual([]);
+  await queue.refresh();
+  expect([...queue.backlog.items()]).toEqual([]);
 });
 
 test('a skipped group goes last, and can come back', async () => {
   await arrive([...campaign(3), LETTER]);
-  const [first, second] = desk.groups();
-  desk.skip(idsOf([first]), true);
-  expect(desk.groups()).toEqual([second, first]);
-  desk.skip(idsOf([first]), false);
-  expect(desk.groups()).toEqual([first, second]);
+  const [first, second] = queue.groups();
+  queue.skip(idsOf([first]), true);
+  expect(queue.groups()).toEqual([second, first]);
+  queue.skip(idsOf([first]), false);
+  expect(queue.groups()).toEqual([first, second]);
 });
 
 test('the one stranger in a large group is listed first, with the words that differ', async () => {
   const stranger = parcel(0, { from: 'clerk@parcel-desk.example' }).replace('charge', 'ransom');
   const [shown] = await arrive([...campaign(60), stranger]);
-  expect(membersOf(desk, shown)[1]).toMatchObject({ from: 'clerk@parcel-desk.example', differs: ['ransom'] });
+  expect(membersOf(queue, shown)[1]).toMatchObject({
+    from: 'clerk@parcel-desk.example',
+    differs: ['ransom'],
+  });
 });

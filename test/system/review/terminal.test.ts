@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { GLANCE_MS } from '../../../src/review/terminal/session.ts';
+import { GLANCE_MS } from '../../../src/cli/review/session.ts';
 import { BIN, bogogate, configFile } from '../../support/bogogate.ts';
 import { mail, run, trainedData } from '../../support/mail.ts';
 import { describeWith } from '../../support/needs.ts';
 import { LETTER, parcel, startSite, until } from '../../support/review-site.ts';
 
 /** Runs `review` in a pseudo-terminal. `type` sends keys, and waits for a new screen with the text. */
-function sit(...args) {
+function startReview(...args) {
   const command = [process.execPath, BIN, 'review', ...args].map((word) => `'${word}'`).join(' ');
   const child = spawn('script', ['-qec', command, '/dev/null']);
   const ended = once(child, 'close');
@@ -33,7 +33,7 @@ describeWith(['script'], 'review in a terminal', () => {
     const site = await startSite();
     await site.queue([parcel(0), parcel(1), parcel(2, { from: 'help@parcel-desk.example' }), LETTER]);
     await site.daemon.stop();
-    const { type, ended } = sit('--data', site.data);
+    const { type, ended } = startReview('--data', site.data);
     await type('', '3 near copies');
     await type('h', 'Trained 3 as ham');
     await type('u', 'Undone: ham on 3');
@@ -50,7 +50,7 @@ describeWith(['script'], 'review in a terminal', () => {
   test('labels nothing that was not seen, when a key is held down or text is pasted', async () => {
     const site = await startSite();
     await site.queue([parcel(0), LETTER, mail()]);
-    const { type, output } = sit('--data', site.data);
+    const { type, output } = startReview('--data', site.data);
     await type('', '1 of 3 groups');
     await type('sshq', 'as ham in');
     expect(output()).toContain('Trained 1 as spam and 0 as ham');
@@ -69,7 +69,7 @@ describeWith(['script'], 'review in a terminal', () => {
       }),
     ]);
     const file = configFile({ ...config, quarantine: { release: site.released.address } });
-    const { type, output } = sit('--data', site.data, '--config', file);
+    const { type, output } = startReview('--data', site.data, '--config', file);
     await type('', 'end');
     await type('h', 'Release? (y/n)');
     await type('y', 'Released 1');

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { linksOf } from '../../../src/message/links.ts';
 import { readable } from '../../../src/message/readable.ts';
-import { Marker } from '../../../src/review/marks.ts';
+import { Marker } from '../../../src/review/highlight.ts';
 import { tokenize } from '../../../src/tokens/tokenize.ts';
 
 const exampleOf = (type, text) => ({

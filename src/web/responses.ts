@@ -1,10 +1,10 @@
 // What the API answers, as the page reads it. docs/api.md describes each.
 import type { Label } from '../message/example.ts';
+import type { ShownGroup, ShownMessage, Summary } from '../review/display.ts';
 import type { ReviewQueue } from '../review/queue.ts';
-import type { ShownGroup, ShownMessage, Summary } from '../review/shown.ts';
 import type { Band, Cutoffs } from '../scoring/scorer.ts';
 import type { SourceCounts } from '../training/sources.ts';
-import type { Lesson } from './history.ts';
+import type { Lesson } from './recent-labels.ts';
 
 export interface Tally {
   /** Messages that are worth asking about, that have become sure, and that are held. */

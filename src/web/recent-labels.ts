@@ -3,8 +3,8 @@
 import { deliveredVerdict } from '../filter/x-bogosity.ts';
 import type { Example, Label } from '../message/example.ts';
 import { printable } from '../printable.ts';
+import { headlineOf } from '../review/display.ts';
 import { SOURCE } from '../review/queue.ts';
-import { headlineOf } from '../review/shown.ts';
 import { type Entry, type LabelEvent, latestEvent } from '../store/entry.ts';
 import { changedSince, entryOf, trainedExample } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';

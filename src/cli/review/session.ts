@@ -1,14 +1,14 @@
-// One sitting of the terminal review: a key for each group, until the person quits. A fault that they can
-// mend is shown as a remark, and the sitting goes on.
+// One session of the terminal review: a key for each group, until the person quits. A fault that they can
+// mend is shown as a remark, and the session goes on.
 
 import { UserError } from '../../errors.ts';
 import type { Label } from '../../message/example.ts';
 import { printable } from '../../printable.ts';
+import { membersOf, shownGroup, shownMessage } from '../../review/display.ts';
+import type { Group } from '../../review/groups.ts';
+import type { ReviewQueue } from '../../review/queue.ts';
 import type { Counts } from '../../scoring/scorer.ts';
 import { queuedExample } from '../../store/queue.ts';
-import type { Group } from '../groups.ts';
-import type { ReviewQueue } from '../queue.ts';
-import { membersOf, shownGroup, shownMessage } from '../shown.ts';
 import { type Card, cardLines, FRAME_LINES, screenLines } from './screen.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -18,7 +18,7 @@ export const GLANCE_MS = 150;
 export class TerminalSession {
   /** The labels that it gave and that stand. */
   readonly given: Counts = { spam: 0, ham: 0 };
-  private readonly desk: ReviewQueue;
+  private readonly queue: ReviewQueue;
   private readonly terminal: Terminal;
   private readonly user: string;
   private readonly steps: { ids: string[]; what: Label | 'skip' }[] = [];
@@ -32,8 +32,8 @@ export class TerminalSession {
   private drawnAt = 0;
   private isOver = false;
 
-  constructor(desk: ReviewQueue, terminal: Terminal, user: string) {
-    this.desk = desk;
+  constructor(queue: ReviewQueue, terminal: Terminal, user: string) {
+    this.queue = queue;
     this.terminal = terminal;
     this.user = user;
   }
@@ -86,8 +86,8 @@ export class TerminalSession {
 
   /** Lists anew, and shows the group of the `wanted` message, or else the one in the same place. */
   private async list(wanted?: string): Promise<void> {
-    await this.desk.refresh();
-    this.groups = this.desk.groups(this.search);
+    await this.queue.refresh();
+    this.groups = this.queue.groups(this.search);
     const found = this.groups.findIndex((group) => group.some(({ fingerprint }) => fingerprint === wanted));
     await this.show(found < 0 ? this.at : found);
   }
@@ -96,17 +96,17 @@ export class TerminalSession {
     this.at = Math.max(0, Math.min(at, this.groups.length - 1));
     this.card = undefined;
     if (this.groups.length === 0) return;
-    const group = shownGroup(this.desk, this.groups[this.at]);
+    const group = shownGroup(this.queue, this.groups[this.at]);
     const ids = new Set(group.ids);
-    const members = membersOf(this.desk, group.id).filter(({ id }) => ids.has(id));
+    const members = membersOf(this.queue, group.id).filter(({ id }) => ids.has(id));
     await this.view({ group, members, viewed: members[0], leftOut: new Set() });
   }
 
   private async view(card: Omit<Card, 'message'>): Promise<void> {
-    const example = queuedExample(this.desk.store, card.viewed.id);
+    const example = queuedExample(this.queue.store, card.viewed.id);
     // Somebody else has labelled it meanwhile.
     if (!example) return this.list();
-    this.card = { ...card, message: await shownMessage(this.desk.classifier, example) };
+    this.card = { ...card, message: await shownMessage(this.queue.classifier, example) };
     this.scrolled = 0;
   }
 
@@ -148,14 +148,14 @@ export class TerminalSession {
     if (performance.now() - this.drawnAt < GLANCE_MS) {
       throw new UserError('That key came before this message was in view, so it labelled nothing.');
     }
-    const ids = this.desk.label(this.chosen, label, this.user);
+    const ids = this.queue.label(this.chosen, label, this.user);
     if (ids.length > 0) {
       this.steps.push({ ids, what: label });
       this.given[label] += ids.length;
       this.remark = `Trained ${ids.length} as ${label}.`;
     }
     try {
-      if (label === 'ham') await this.offerRelease(this.desk.quarantine.idsOf(ids));
+      if (label === 'ham') await this.offerRelease(this.queue.quarantine.idsOf(ids));
     } finally {
       await this.list();
     }
@@ -170,7 +170,7 @@ export class TerminalSession {
     // A delivery cannot be undone.
     this.steps.pop();
     for (const id of held) {
-      const [refused] = (await this.desk.quarantine.release(id, this.user)).refused;
+      const [refused] = (await this.queue.quarantine.release(id, this.user)).refused;
       if (refused) throw new UserError(`Still held for ${refused.recipient}: ${refused.reply}`);
     }
     this.remark += ` Released ${held.length}.`;
@@ -179,7 +179,7 @@ export class TerminalSession {
   private async skip(): Promise<void> {
     const ids = this.chosen;
     if (ids.length === 0) return;
-    this.desk.skip(ids, true);
+    this.queue.skip(ids, true);
     this.steps.push({ ids, what: 'skip' });
     this.remark = `Put ${ids.length} last.`;
     await this.list();
@@ -189,8 +189,8 @@ export class TerminalSession {
     const step = this.steps.at(-1);
     if (!step) throw new UserError('There is nothing to undo.');
     const { ids, what } = step;
-    if (what === 'skip') this.desk.skip(ids, false);
-    else this.given[what] -= await this.desk.undo(ids);
+    if (what === 'skip') this.queue.skip(ids, false);
+    else this.given[what] -= await this.queue.undo(ids);
     this.steps.pop();
     this.remark = `Undone: ${what} on ${ids.length}.`;
     await this.list(ids[0]);

@@ -7,11 +7,11 @@ import { readable } from '../message/readable.ts';
 import { printable, printableLines } from '../printable.ts';
 import { type Band, type Cutoffs, type Evidence, strongestFirst } from '../scoring/scorer.ts';
 import type { Waiting } from '../store/tables.ts';
-import { featuresOf, tokenize } from '../tokens/tokenize.ts';
+import { tokenize } from '../tokens/tokenize.ts';
 import { Zone } from '../tokens/tokens.ts';
 import { wordsOf } from '../tokens/visible-words.ts';
 import type { Group, Item } from './groups.ts';
-import { Marker, type Piece } from './marks.ts';
+import { Marker, type Piece } from './highlight.ts';
 import type { ReviewQueue } from './queue.ts';
 
 export interface Summary {
@@ -77,7 +77,7 @@ export function headlineOf(example: Example): Pick<Summary, 'from' | 'subject'> 
   return { from: printable(fieldValue(example, 'from')), subject: printable(fieldValue(example, 'subject')) };
 }
 
-export function shownGroup(desk: ReviewQueue, group: Group): ShownGroup {
+export function shownGroup(queue: ReviewQueue, group: Group): ShownGroup {
   const [first] = group;
   return {
     ...summaryOf(first.fingerprint, first),
@@ -85,7 +85,7 @@ export function shownGroup(desk: ReviewQueue, group: Group): ShownGroup {
     band: first.band,
     senders: new Set(group.map(({ from }) => from)).size,
     subjects: new Set(group.map(({ subject }) => subject)).size,
-    held: group.filter(({ fingerprint }) => desk.quarantine.copiesOf(fingerprint).length > 0).length,
+    held: group.filter(({ fingerprint }) => queue.quarantine.copiesOf(fingerprint).length > 0).length,
     skipped: first.skippedAt > 0,
   };
 }
@@ -99,14 +99,14 @@ function oddestFirst(shown: Item, others: Item[]): Item[] {
 }
 
 /** The message, and then its near copies. Empty if it no longer waits. */
-export function membersOf(desk: ReviewQueue, fingerprint: string): Member[] {
-  const { queueExamples } = desk.store.tables;
+export function membersOf(queue: ReviewQueue, fingerprint: string): Member[] {
+  const { queueExamples } = queue.store.tables;
   const wordsIn = (item: Item): Set<string> =>
     wordsOf(tokenize(queueExamples.get(item.fingerprint) ?? { fields: [], parts: [] }), [Zone.text]);
-  const shown = desk.backlog.get(fingerprint);
+  const shown = queue.backlog.get(fingerprint);
   if (!shown) return [];
   const known = wordsIn(shown);
-  const others = desk.backlog.familyOf(fingerprint).filter((item) => item !== shown);
+  const others = queue.backlog.familyOf(fingerprint).filter((item) => item !== shown);
   return [shown, ...oddestFirst(shown, others)].map((item, at) => {
     const summary = summaryOf(item.fingerprint, item);
     if (at > COMPARED_MEMBERS) return summary;
@@ -119,7 +119,7 @@ export async function shownMessage(classifier: Classifier, example: Example): Pr
   const { fields, text, links, attachments } = await readable(example);
   const { band, spamicity } = classifier.score(example);
   const evidence = classifier.missing ? [] : classifier.scorer.explain(example);
-  const spell = classifier.settings.scorer === 'margin' ? featuresOf : tokenize;
+  const spell = classifier.scorer.tokensOf;
   const words = wordsOf(spell(example));
   const marker = new Marker(
     evidence.filter(({ token }) => words.has(token)),

@@ -3,9 +3,9 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { reasonOf } from '../../errors.ts';
 import { SECOND } from '../../time.ts';
-import type { Tally } from '../answers.ts';
+import type { Tally } from '../responses.ts';
 import { call } from './client.ts';
-import { useShell } from './shell.tsx';
+import { useShell } from './prompts.tsx';
 
 export interface Row {
   id: string;

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
-import type { Member, ShownGroup } from '../../review/shown.ts';
+import type { Member, ShownGroup } from '../../review/display.ts';
 
 interface Props {
   group: ShownGroup;

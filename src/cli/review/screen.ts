@@ -3,8 +3,8 @@
 import { styleText } from 'node:util';
 import truncate from 'cli-truncate';
 import wrap from 'wrap-ansi';
-import type { Piece } from '../marks.ts';
-import type { Member, ShownGroup, ShownMessage } from '../shown.ts';
+import type { Member, ShownGroup, ShownMessage } from '../../review/display.ts';
+import type { Piece } from '../../review/highlight.ts';
 
 export interface Card {
   group: ShownGroup;

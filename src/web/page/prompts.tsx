@@ -1,7 +1,7 @@
 // What every view may ask of the frame around it: a remark, a question, and the counts on the tabs.
 import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
-import type { Tally } from '../answers.ts';
+import type { Tally } from '../responses.ts';
 
 export interface Remark {
   text: string;

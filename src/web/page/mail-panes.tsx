@@ -5,7 +5,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
 import { ago, fullTime } from './format.ts';
 import { useKeys } from './hooks.ts';
-import { idsOf, type Listing, type Row } from './listing.ts';
+import { idsOf, type Listing, type Row } from './mail-list.ts';
 
 export interface Action {
   name: string;
@@ -80,7 +80,7 @@ function Selection({ rows }: { rows: Mail[] }): VNode {
   );
 }
 
-export function Triage<R extends Mail>(props: Props<R>): VNode {
+export function MailPanes<R extends Mail>(props: Props<R>): VNode {
   const { listing, actions } = props;
   const { rows, at, current, picked } = listing;
   const [isReading, setReading] = useState(false);
@@ -116,7 +116,7 @@ export function Triage<R extends Mail>(props: Props<R>): VNode {
 
   const state = `${isReading && current ? 'is-reading' : ''} ${picked.length > 0 ? 'has-selection' : ''}`;
   return (
-    <div class={`triage ${state} ${current ? '' : 'is-empty'}`}>
+    <div class={`panes ${state} ${current ? '' : 'is-empty'}`}>
       <section class="list" aria-label={props.name}>
         <div class="tools">{props.tools}</div>
         {listing.error && (
