@@ -6,7 +6,7 @@ import { writePage } from '../../../src/lab/report/page.ts';
 import { bogogate } from '../../support/bogogate.ts';
 import { clearFolder, run } from '../../support/mail.ts';
 import { scratch } from '../../support/scratch.ts';
-import { blurredPaths } from './mail.ts';
+import { blurredPaths } from './blurred-mail.ts';
 
 test('text stays text wherever it stands, and the page is private and needs nothing else', () => {
   const text = '</pre></svg><script>alert(1)</script><img src="x">';

@@ -4,7 +4,7 @@ import { bogogate, configFile } from '../../support/bogogate.ts';
 import { clear, fileOf, run, trainedData } from '../../support/mail.ts';
 import { proxied } from '../../support/proxied.ts';
 import { scratch } from '../../support/scratch.ts';
-import { blurredPaths } from './mail.ts';
+import { blurredPaths } from './blurred-mail.ts';
 
 /** Fisher with so high a min_dev that it counts no token, and is unsure of everything. */
 const BLIND = { scoring: { scorer: 'fisher', fisher: { min_dev: 0.5 } } };

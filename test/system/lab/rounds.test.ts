@@ -7,7 +7,7 @@ import { wordlistRows } from '../../../src/store/wordlist.ts';
 import { bogogate, configFile } from '../../support/bogogate.ts';
 import { clear, clearFolder, fileOf, run } from '../../support/mail.ts';
 import { scratch } from '../../support/scratch.ts';
-import { blurredPaths, blurredSamples } from './mail.ts';
+import { blurredPaths, blurredSamples } from './blurred-mail.ts';
 
 async function contents(data) {
   const store = readStore(data);

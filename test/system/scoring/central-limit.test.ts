@@ -7,7 +7,7 @@ import { tokenize } from '../../../src/tokens/tokenize.ts';
 import { clear, clearFolder, fileOf, run, trainedData } from '../../support/mail.ts';
 import { proxied } from '../../support/proxied.ts';
 import { scratch } from '../../support/scratch.ts';
-import { blurredSamples, sampleOf } from './mail.ts';
+import { blurredSamples, sampleOf } from '../lab/blurred-mail.ts';
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const mean = (values) => sum(values) / values.length;

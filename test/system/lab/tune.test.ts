@@ -11,7 +11,7 @@ import { hasStore } from '../../../src/store/store.ts';
 import { bogogate } from '../../support/bogogate.ts';
 import { clearFolder, folderOf, run } from '../../support/mail.ts';
 import { scratch } from '../../support/scratch.ts';
-import { blurred, blurredPaths, blurredSamples } from './mail.ts';
+import { blurred, blurredPaths, blurredSamples } from './blurred-mail.ts';
 
 test("the grid is the paper's", () => {
   expect([S_VALUES.length, S_VALUES[0], S_VALUES[7], S_VALUES.at(-1)]).toEqual([27, 4.64, 0.0215, 1e-8]);
