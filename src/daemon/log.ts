@@ -9,7 +9,7 @@ const GATHER_FOR = 10;
 const CLOSE_WITHIN = 2 * SECOND;
 
 /**
- * Standard output. A reader that stalls or goes away, or a full disk, costs log lines and never mail.
+ * Standard output. A reader that stalls or goes away, or a full disk, loses log lines, but never holds up mail.
  * pino's own destination would try for ever to write its last lines, so that the daemon could not exit.
  */
 export class StandardOutput implements DestinationStream {

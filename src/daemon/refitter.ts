@@ -1,4 +1,4 @@
-// Has the model fitted again once training has come to rest. The fit is a process of its own, so that it can be
+// Has the model fitted again once training has paused. The fit is a process of its own, so that it can be
 // ended at any moment, and its memory goes back to the system.
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
@@ -9,9 +9,9 @@ import { MINUTE, SECOND } from '../time.ts';
 import { isFitDue } from '../training/model.ts';
 
 const POLL_EVERY = SECOND / 2;
-/** A steady stream of labels never comes to rest, so it puts a fit off for no longer than this. */
+/** A steady stream of labels never pauses, so it may put a fit off for this long at most. */
 const LONGEST_WAIT = MINUTE / 2;
-/** After a fit comes a rest this many times as long, so that fits take a small share of one core. */
+/** After a fit, the next waits this many times as long as it took, so that fits take a small share of one core. */
 const REST = 4;
 
 export class Refitter {
@@ -37,12 +37,12 @@ export class Refitter {
       if (this.store.isReplaced) return;
       const now = performance.now();
       const { serial } = this.store.state;
-      const isAtRest = serial === this.serial;
+      const hasPaused = serial === this.serial;
       this.serial = serial;
       if (this.fitting || now < this.notBefore) return;
       const isDue = serial > 0 && isFitDue(this.store, this.config.scoring);
       this.dueSince = isDue ? this.dueSince || now : 0;
-      const isTime = isAtRest || now - this.dueSince > LONGEST_WAIT;
+      const isTime = hasPaused || now - this.dueSince > LONGEST_WAIT;
       if (isDue && isTime) this.fitting = this.fit(now);
     } catch (error) {
       if (performance.now() >= this.notBefore) this.fail(error);

@@ -15,25 +15,25 @@ import { type Service, THREAD_LIMITS } from './service.ts';
 const THREADS = Math.min(2, availableParallelism() - 1);
 /** With this many messages waiting for them, the next is scanned sooner where it is. */
 const MOST_WAITING = 16 * THREADS;
-/** They start after a spell in which the mail thread worked for more than this share of the time. */
-const BUSY = { share: 0.85, spell: SECOND / 2 };
-/** They end after one in which it worked for less than this. */
-const CALM = { share: 0.5, spell: MINUTE };
+/** They start once the mail thread has worked for more than this share of a period. */
+const BUSY = { share: 0.85, period: SECOND / 2 };
+/** They end once it has worked for less than this share. */
+const CALM = { share: 0.5, period: MINUTE };
 
-/** After each spell, tells what share of it this thread worked for. */
-function watchLoad(spell: number, tell: (share: number) => void): NodeJS.Timeout {
+/** After each period, tells what share of it this thread worked for. */
+function watchLoad(period: number, tell: (share: number) => void): NodeJS.Timeout {
   let last = performance.eventLoopUtilization();
   return setInterval(() => {
     const before = last;
     last = performance.eventLoopUtilization();
     tell(performance.eventLoopUtilization(last, before).utilization);
-  }, spell);
+  }, period);
 }
 
 export class ScanWorkers implements Service {
   private config: Config;
   private readonly log: Logger;
-  private readonly busyTimer = watchLoad(BUSY.spell, (share) => share > BUSY.share && this.start());
+  private readonly busyTimer = watchLoad(BUSY.period, (share) => share > BUSY.share && this.start());
   private calmTimer: NodeJS.Timeout | undefined;
   /** Set once its threads are prepared. */
   private pool: Pool<'scan'> | undefined;
@@ -68,7 +68,7 @@ export class ScanWorkers implements Service {
 
   private start(): void {
     if (THREADS === 0 || this.calmTimer || performance.now() < this.notBefore) return;
-    this.calmTimer = watchLoad(CALM.spell, (share) => share < CALM.share && this.end());
+    this.calmTimer = watchLoad(CALM.period, (share) => share < CALM.share && this.end());
     this.changing = this.changing.then(() => this.openPool()).catch(this.fail);
   }
 

@@ -1,5 +1,5 @@
-// All of the daemon that runs on one store file: the classifier, the scan workers, and the threads that write. It starts
-// and ends as a whole, so that no part goes on with a file that the others have left.
+// The parts of the daemon that use the store: the classifier, the scan workers, and the threads that write. They
+// start and stop together, so that none goes on with a file that the others have closed.
 import type { Config } from '../config/schema.ts';
 import { codeOf, reasonOf } from '../errors.ts';
 import type { Classifier } from '../filter/classifier.ts';

@@ -1,5 +1,5 @@
-// Keeps the daemon on whichever sound store lies in the data folder, and off any other. A file is opened only
-// once another process has read it through, and is left when it is replaced or found damaged.
+// Makes sure that the daemon only ever uses an undamaged store. It opens the file once another process has read
+// all of it, and closes it when it is replaced or found damaged. Meanwhile mail passes as Unsure.
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../config/schema.ts';
@@ -20,7 +20,7 @@ const POLL_EVERY = SECOND;
 const MAIL_WAITS = 30 * SECOND;
 /** A bad file that keeps changing is checked again and again. Mail waits for no more of those checks than this. */
 const MOST_ROUNDS = 2;
-/** After a check comes a rest this many times as long, so that checks take a small share of one core. */
+/** After a check, the next waits this many times as long as it took, so that checks take a small share of one core. */
 const REST = 10;
 /** A store in use is checked this often, and after any failure. */
 const CHECK_EVERY = HOUR;
@@ -40,8 +40,8 @@ export class StoreWatch implements Service {
   private checkDue = 0;
   /** Of the file that was last in use. */
   private inode: bigint | undefined;
-  /** Services that were closed, with their files. A thread that waits for the write lock outlasts that. */
-  private left: { services: StoreServices; inode: bigint | undefined }[] = [];
+  /** Services that were closed, but still have a thread that waits for the write lock; each with its file. */
+  private lingering: { services: StoreServices; inode: bigint | undefined }[] = [];
 
   constructor(context: Omit<ThreadContext, 'onFailure'>) {
     this.context = { ...context, onFailure: () => this.suspect() };
@@ -145,16 +145,16 @@ export class StoreWatch implements Service {
       });
   }
 
-  private async leave(): Promise<void> {
+  private async closeServices(): Promise<void> {
     const { services, inode } = this;
     this.services = undefined;
     await services?.close();
-    if (services) this.left.push({ services, inode });
-    this.left = this.left.filter((left) => left.services.isRunning);
+    if (services) this.lingering.push({ services, inode });
+    this.lingering = this.lingering.filter((old) => old.services.isRunning);
   }
 
   private async open(): Promise<void> {
-    await this.leave();
+    await this.closeServices();
     const { stamp } = this;
     try {
       const store = await this.checkedStore();
@@ -173,7 +173,7 @@ export class StoreWatch implements Service {
     this.stop.signal.throwIfAborted();
     if (inode !== inodeOf(this.file)) return this.checkedStore();
     // lmdb keeps one environment for a data file, so to open it now would bring back the old lock file.
-    if (this.left.some((left) => left.inode === inode))
+    if (this.lingering.some((old) => old.inode === inode))
       throw new Error(`a thread still waits for the write lock of ${this.file}`);
     // An empty store in the place of one that has vanished would hide the loss.
     const store = openToServe(data) ?? (this.inode === undefined ? openStore(data) : undefined);
@@ -193,13 +193,13 @@ export class StoreWatch implements Service {
 
   /** Whether a thread has outlasted `close`. */
   get isRunning(): boolean {
-    return this.left.length > 0;
+    return this.lingering.length > 0;
   }
 
   async close(): Promise<void> {
     clearInterval(this.timer);
     this.stop.abort();
     await this.opening;
-    await this.leave();
+    await this.closeServices();
   }
 }

@@ -5,7 +5,7 @@ import { loadMethod } from '../scoring/methods.ts';
 import { bandOf, type LiveExample, type Method, type Scorer } from '../scoring/scorer.ts';
 import { settingsInForce } from '../store/applied.ts';
 import { isOwnMail, labelOf, repeatsOf } from '../store/entry.ts';
-import { changedSince, entryOf, labelledExample, needsRebuild, OVERLAY_LIMIT } from '../store/ledger.ts';
+import { changedSince, entryOf, isTooOldToScore, labelledExample, OVERLAY_LIMIT } from '../store/ledger.ts';
 import { modelStamp, storedModel } from '../store/models.ts';
 import type { Store } from '../store/store.ts';
 import { withdrawnFeatures } from '../store/withdrawn.ts';
@@ -28,7 +28,7 @@ interface Loaded {
   scorer: Scorer;
   /** The last change to the training that the scorer has taken in. */
   serial: number;
-  /** The messages that are laid over the model, each with the label that it had then. */
+  /** The overlay: messages that the scorer has learnt in memory since the fit, each with the label that it had then. */
   overlaid: Map<string, Label | undefined>;
 }
 
@@ -52,10 +52,10 @@ export class Classifier {
     const method = this.methods.get(settings.scorer) ?? (await loadMethod(settings.scorer));
     this.methods.set(settings.scorer, method);
 
-    this.isOutdated = needsRebuild(store);
+    this.isOutdated = isTooOldToScore(store);
     const { serial, resetSerial } = store.state;
     const stamp = modelStamp(store, settings.scorer);
-    // A scorer that takes no overlay reads the live counts, whose totals it is given when it loads.
+    // A scorer without an overlay is given the wordlist's totals when it loads, so it must reload after every change.
     const follows = this.loaded?.scorer.learn ? resetSerial : serial;
     const keyAt = (change: number): string => JSON.stringify([settings, stamp?.time, change]);
     if (this.loaded?.key !== keyAt(follows) || this.isOverlayStale(this.loaded, serial)) {
@@ -139,7 +139,7 @@ export class Classifier {
     return verdictFor(envelope.to, users, forOthers);
   }
 
-  /** The model remembers the mail that trained it. Unchecked, one user's label would so decide for everyone. */
+  /** The model remembers the mail that trained it, so without this check one user's label would decide for everyone. */
   private scoreForOthers(lone: LiveExample): Verdict {
     const { scorer } = this;
     const verdict = this.score(lone.example);

@@ -12,7 +12,7 @@ function isUsers({ source, forUser }: LabelEvent): boolean {
 /** The postmaster's latest label, and those that users gave since, oldest first. */
 export function bindingLabels({ decisions }: Entry): { site: Label | undefined; users: UserLabel[] } {
   const given = decisions.filter(({ label, source }) => label && source !== AUTOMATIC);
-  const at = given.findLastIndex((decision) => !isUsers(decision));
+  const at = given.findLastIndex((event) => !isUsers(event));
   return {
     site: given[at]?.label ?? undefined,
     users: given.slice(at + 1).map(({ user, label }) => ({ user, label: label as Label })),

@@ -9,11 +9,12 @@ import { type Envelope, type Result, type Task, unsure } from './task.ts';
 import { withoutVerdictFields } from './x-bogosity.ts';
 
 const SHOWN_CHARS = 300;
+const MESSAGE_ID_CHARS = 200;
 
 /** All that the daemon needs of a message once it is scanned. */
 export interface Scanned {
   fingerprint: string;
-  /** The start of each of these fields. */
+  /** These three header fields are cut short, for the log and for listings. */
   from: string;
   subject: string;
   messageId: string;
@@ -61,7 +62,7 @@ export async function scanLive(
     fingerprint,
     from: shown('from'),
     subject: shown('subject'),
-    messageId: shown('message-id'),
+    messageId: shown('message-id').slice(0, MESSAGE_ID_CHARS),
     signals: task.signals,
     result,
     hasFailed,

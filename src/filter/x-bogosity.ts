@@ -53,28 +53,28 @@ function isSpace(byte: number): boolean {
   return byte === SPACE || byte === TAB || byte === CR;
 }
 
-type Fate = 'keep' | 'drop' | 'body';
+type LineAction = 'keep' | 'drop' | 'body';
 
 /**
  * Tells from its first bytes whether each line of a header stays. The header runs to the first empty line, as it does
  * for Dovecot and procmail. Postfix may end it sooner, at a line that is no field, but never later.
  */
-class LineSorter {
+class LineFilter {
   private inForgery = false;
   private matched = 0;
   private leadingCrs = 0;
   private afterFold = false;
 
   /** Takes the next byte of a line, and gives undefined while it needs more. */
-  take(byte: number): Fate | undefined {
-    const fate = this.matched === NAME.length ? this.afterName(byte) : this.beforeName(byte);
-    if (fate) {
-      this.inForgery = fate === 'drop';
+  take(byte: number): LineAction | undefined {
+    const action = this.matched === NAME.length ? this.afterName(byte) : this.beforeName(byte);
+    if (action) {
+      this.inForgery = action === 'drop';
       this.matched = 0;
       this.leadingCrs = 0;
       this.afterFold = false;
     }
-    return fate;
+    return action;
   }
 
   /** Whether the bytes so far end with a line break, so that the next may start a line of its own. */
@@ -82,14 +82,14 @@ class LineSorter {
     return this.afterFold;
   }
 
-  private beforeName(byte: number): Fate | undefined {
+  private beforeName(byte: number): LineAction | undefined {
     if (this.matched === 0) {
       if (byte === CR) {
         this.leadingCrs++;
         return undefined;
       }
       if (byte === LF) return this.leadingCrs <= 1 ? 'body' : 'keep';
-      // RFC 5322 §2.2.3: a folded line shares the fate of its field.
+      // RFC 5322 §2.2.3: a folded line is kept or dropped with its field.
       if (this.leadingCrs > 0 || isSpace(byte)) return this.inForgery ? 'drop' : 'keep';
     }
     const lowerCase = byte >= 0x41 && byte <= 0x5a ? byte + 0x20 : byte;
@@ -98,7 +98,7 @@ class LineSorter {
     return undefined;
   }
 
-  private afterName(byte: number): Fate | undefined {
+  private afterName(byte: number): LineAction | undefined {
     if (this.afterFold && byte !== SPACE && byte !== TAB) return 'keep';
     this.afterFold = byte === LF;
     if (byte === COLON) return 'drop';
@@ -108,39 +108,39 @@ class LineSorter {
 }
 
 function* withoutVerdicts(chunks: Iterable<Buffer>): Generator<Buffer> {
-  const sorter = new LineSorter();
-  let fate: Fate | undefined;
-  /** What earlier chunks had of the line that awaits its fate. */
+  const filter = new LineFilter();
+  let action: LineAction | undefined;
+  /** What earlier chunks had of the line that awaits its action. */
   let held: Buffer[] = [];
   for (const chunk of chunks) {
     let keptFrom = 0;
     let lineStart = 0;
     let at = 0;
-    while (at < chunk.length && fate !== 'body') {
-      if (fate) {
+    while (at < chunk.length && action !== 'body') {
+      if (action) {
         const lineEnd = chunk.indexOf(LF, at);
         at = lineEnd < 0 ? chunk.length : lineEnd + 1;
         lineStart = at;
-        if (fate === 'drop') keptFrom = at;
-        if (lineEnd >= 0) fate = undefined;
+        if (action === 'drop') keptFrom = at;
+        if (lineEnd >= 0) action = undefined;
         continue;
       }
-      const afterFold = sorter.isAfterFold;
-      fate = sorter.take(chunk[at]);
-      if (!fate) {
+      const afterFold = filter.isAfterFold;
+      action = filter.take(chunk[at]);
+      if (!action) {
         at++;
         continue;
       }
-      if (fate !== 'drop') yield* held;
+      if (action !== 'drop') yield* held;
       else if (lineStart > keptFrom) yield chunk.subarray(keptFrom, lineStart);
       held = [];
       if (afterFold) {
-        // The name stood alone on its line, so this byte starts another, which needs its own fate.
-        fate = undefined;
+        // The name stood alone on its line, so this byte starts another, which needs its own action.
+        action = undefined;
         lineStart = at;
       }
     }
-    const keptTo = fate ? chunk.length : lineStart;
+    const keptTo = action ? chunk.length : lineStart;
     if (keptTo > keptFrom) yield chunk.subarray(keptFrom, keptTo);
     if (keptTo < chunk.length) held.push(chunk.subarray(keptTo));
   }

@@ -15,7 +15,7 @@ import {
   replacingRepeats,
 } from './entry.ts';
 import { storedImports } from './imports.ts';
-import { liveExamples, needsRebuild, OVERLAY_LIMIT } from './ledger.ts';
+import { isTooOldToScore, liveExamples, needsRebuild, OVERLAY_LIMIT } from './ledger.ts';
 import { dequeue } from './queue.ts';
 import { savedSignals } from './signals.ts';
 import type { Store } from './store.ts';
@@ -71,7 +71,7 @@ function afterLabelChange(before: Entry, after: Entry, now: number): Entry {
   return replacingRepeats(entry, 1, repeats.label, now, latestEvent(entry)?.run);
 }
 
-/** `isLate` says that it is among the last amendments, which an overlay takes in. */
+/** `isLate`: it is among the last `OVERLAY_LIMIT` amendments, so a running classifier will apply it before the next fit. */
 function amendOne(
   store: Store,
   state: State,
@@ -97,7 +97,7 @@ function amendOne(
       example = asStored(store, { fingerprint, example: amendment.example });
       examples.putSync(fingerprint, example);
     }
-    // Expiry adds no later change, and says nothing against the label.
+    // Only a label that a person took back is unlearnt at once. One that merely expired was not wrong.
     if (isLate && !after && example && lastChange(entry) > lastChange(old))
       noteWithdrawn(store, fingerprint, example, state.serial + 1);
     if (!after) examples.removeSync(fingerprint);
@@ -145,7 +145,7 @@ export function rebuildWordlist(store: Store): void {
       totals: { spam: 0, ham: 0 },
       examples: { spam: 0, ham: 0 },
     };
-    if (needsRebuild(store)) store.tables.modelStamps.clearSync();
+    if (isTooOldToScore(store)) store.tables.modelStamps.clearSync();
     store.tables.wordlist.clearSync();
 
     const tally = new Tally();

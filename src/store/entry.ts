@@ -17,7 +17,7 @@ export interface LabelEvent {
   label: Label | null;
 }
 
-/** A later decision of the same maker takes the earlier one's place. One of another run only overrules it. */
+/** Who gave a label, and where. A maker's new label replaces their last; another maker's or run's only overrules it. */
 export type Maker = Omit<LabelEvent, 'time' | 'label'>;
 
 /** How many times a message counts while it has this label, and the run that set that. */
@@ -28,9 +28,9 @@ interface Repeats {
 }
 
 export interface Entry {
-  /** One for each maker, oldest first. */
+  /** The label events: one for each maker, oldest first. */
   decisions: LabelEvent[];
-  /** When the whole message was forgotten or expired, or 0. No decision up to that time counts. */
+  /** When the whole message was forgotten or expired, or 0. No event up to that time counts. */
   clearedAt: number;
   /** When its example was stored, or 0 while it has none. */
   storedAt: number;
@@ -38,7 +38,7 @@ export interface Entry {
   repeats?: Repeats & { time: number; before?: Repeats };
 }
 
-/** Of one source and user. A message that lies among both the spam and the ham gets two from every nightly run. */
+/** How many runs' events are kept for one source and user. Mail in both a spam and a ham folder gets two every night. */
 const MOST_RUNS = 50;
 
 /** The `clearedAt` of our own mail. It is later than any label event, on every host and in every format. */
@@ -47,7 +47,7 @@ export const OWN_MAIL = Number.MAX_VALUE;
 export const NO_ENTRY: Entry = { decisions: [], clearedAt: 0, storedAt: 0 };
 
 export function latestEvent(entry: Entry): LabelEvent | undefined {
-  return entry.decisions.findLast((decision) => decision.label !== null);
+  return entry.decisions.findLast((event) => event.label !== null);
 }
 
 export function labelOf(entry: Entry): Label | undefined {
@@ -79,44 +79,42 @@ function makerKey({ source, user, run, forUser }: Maker): string {
   return `${source}\n${user}\n${run ?? ''}\n${forUser ?? ''}`;
 }
 
-/** By time, and then by content, so that every host puts the same decisions in the same order. */
+/** By time, and then by content, so that every host puts the same events in the same order. */
 function compare(a: LabelEvent, b: LabelEvent): number {
   if (a.time !== b.time) return a.time - b.time;
-  const [first, second] = [a, b].map((decision) => `${decision.label}\n${makerKey(decision)}`);
+  const [first, second] = [a, b].map((event) => `${event.label}\n${makerKey(event)}`);
   return Number(first > second) - Number(first < second);
 }
 
-/** Adds a decision as of its own time. It is void if its maker has a later one, or the message was cleared since. */
-export function withEvent(entry: Entry, decision: LabelEvent): Entry {
-  const earlier = entry.decisions.find((other) => sameMaker(other, decision));
-  if (decision.time <= entry.clearedAt || (earlier && compare(decision, earlier) <= 0)) return entry;
-  const decisions = [...entry.decisions.filter((other) => other !== earlier), decision].sort(compare);
-  const dropped = decisions.filter((other) => sameButForRun(other, decision)).at(-MOST_RUNS - 1);
-  return dropped === decision
-    ? entry
-    : { ...entry, decisions: decisions.filter((other) => other !== dropped) };
+/** Adds an event as of its own time. It is void if its maker has a later one, or the message was cleared since. */
+export function withEvent(entry: Entry, event: LabelEvent): Entry {
+  const earlier = entry.decisions.find((other) => sameMaker(other, event));
+  if (event.time <= entry.clearedAt || (earlier && compare(event, earlier) <= 0)) return entry;
+  const decisions = [...entry.decisions.filter((other) => other !== earlier), event].sort(compare);
+  const dropped = decisions.filter((other) => sameButForRun(other, event)).at(-MOST_RUNS - 1);
+  return dropped === event ? entry : { ...entry, decisions: decisions.filter((other) => other !== dropped) };
 }
 
-/** Adds a decision that a person makes now. Saying again what already stands changes nothing. */
-export function withLabel(entry: Entry, decision: LabelEvent & { label: Label }): Entry {
-  const overruling = entry.decisions.findLastIndex(({ label }) => label && label !== decision.label);
+/** Adds a label that a person gives now. Saying again what already stands changes nothing. */
+export function withLabel(entry: Entry, event: LabelEvent & { label: Label }): Entry {
+  const overruling = entry.decisions.findLastIndex(({ label }) => label && label !== event.label);
   const standing = entry.decisions.slice(overruling + 1);
-  if (standing.some((other) => other.label && sameButForRun(other, decision))) return entry;
-  return withEvent(entry, { ...decision, time: timeAfter(entry, decision.time) });
+  if (standing.some((other) => other.label && sameButForRun(other, event))) return entry;
+  return withEvent(entry, { ...event, time: timeAfter(entry, event.time) });
 }
 
-/** Takes back the chosen decisions. The latest of the others, if there is one, gives the label. */
-export function without(entry: Entry, isChosen: (decision: LabelEvent) => boolean, now: number): Entry {
+/** Takes back the chosen events. The latest of the others, if there is one, gives the label. */
+export function without(entry: Entry, isChosen: (event: LabelEvent) => boolean, now: number): Entry {
   const time = timeAfter(entry, now);
   return entry.decisions
-    .filter((decision) => decision.label !== null && isChosen(decision))
-    .reduce((rest, decision) => withEvent(rest, { ...decision, time, label: null }), entry);
+    .filter((event) => event.label !== null && isChosen(event))
+    .reduce((rest, event) => withEvent(rest, { ...event, time, label: null }), entry);
 }
 
-/** Voids every decision up to `time`, also those that a folder pass or another host has yet to bring. */
+/** Voids every event up to `time`, also those that a folder pass or another host has yet to bring. */
 export function clearedUpTo(entry: Entry, time: number): Entry {
   if (time <= entry.clearedAt) return entry;
-  return { ...entry, clearedAt: time, decisions: entry.decisions.filter((decision) => decision.time > time) };
+  return { ...entry, clearedAt: time, decisions: entry.decisions.filter((event) => event.time > time) };
 }
 
 /** Marks mail that we wrote ourselves, such as the digest: it passes as Ham, and can never be learnt. */
@@ -154,11 +152,11 @@ export function withoutRepeats(entry: Entry, run: string, now: number): Entry {
   return { ...entry, repeats: { ...before, time: timeAfter(entry, now) } };
 }
 
-/** Whether these rules could have made it: one decision for each maker, in order, and none that is void. */
+/** Whether these rules could have made it: one event for each maker, in order, and none that is void. */
 export function isWellOrdered({ decisions, clearedAt }: Entry): boolean {
   const makers = new Set(decisions.map(makerKey));
-  const follows = (decision: LabelEvent, at: number): boolean =>
-    at === 0 ? decision.time > clearedAt : compare(decisions[at - 1], decision) <= 0;
+  const follows = (event: LabelEvent, at: number): boolean =>
+    at === 0 ? event.time > clearedAt : compare(decisions[at - 1], event) <= 0;
   return makers.size === decisions.length && decisions.every(follows);
 }
 

@@ -64,7 +64,14 @@ export function* liveExamples(store: Store): Generator<LiveExample> {
   }
 }
 
-/** Whether another tokenizer than ours made the counts. An older program must not undo a newer one's work. */
+/** Counts and models from this tokenizer on are close enough to ours to score by, until they are rebuilt. */
+const OLDEST_USABLE_TOKENIZER = 1;
+
+export function isTooOldToScore(store: Store): boolean {
+  return needsRebuild(store) && store.state.tokenizer < OLDEST_USABLE_TOKENIZER;
+}
+
+/** Whether an older tokenizer than ours made the counts. An older program must not undo a newer one's work. */
 export function needsRebuild(store: Store): boolean {
   const { tokenizer } = store.state;
   if (tokenizer > TOKENIZER_VERSION) {

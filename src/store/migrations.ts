@@ -14,7 +14,7 @@ function lastUse({ tables }: Store): number {
   return Math.max(0, ...fits, ...mail, ...labels);
 }
 
-/** Format 2 adds the clock, and fields of a decision that format 1 would mistake or drop. */
+/** Format 2 adds the clock, and fields of a label event that format 1 would mistake or drop. */
 function toFormat2(store: Store): void {
   const time = lastUse(store);
   if (time > 0)

@@ -1,5 +1,5 @@
-// While a command writes much training, another core reads the mail ahead of it, and fits the model that the
-// ledger should give at the end. If the ledger comes out otherwise, that model is dropped, and the fit stays due.
+// Speeds up a large `train` or `rebuild`. While the command writes, another thread reads the mail ahead of it and
+// fits the model that the finished ledger should give. If the ledger turns out differently, the command fits again.
 import { existsSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';

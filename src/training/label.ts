@@ -29,9 +29,9 @@ export function deciderFor(named: string | undefined): Pick<Maker, 'user' | 'for
 }
 
 export function labelMessages(store: Store, readings: Reading[], label: Label, maker: Maker): Amended[] {
-  const decision = { ...maker, label, time: Date.now() };
+  const event = { ...maker, label, time: Date.now() };
   return amend(
     store,
-    readings.map((reading) => ({ ...reading, change: (entry) => withLabel(entry, decision) })),
+    readings.map((reading) => ({ ...reading, change: (entry) => withLabel(entry, event) })),
   );
 }

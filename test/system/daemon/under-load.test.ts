@@ -69,18 +69,18 @@ test.each([
   ['has no room', 1, () => undefined],
   ['dies', 1, async () => undefined],
   ['is not asked, since the message is big', 20_000, () => expect.unreachable()],
-])('where the helper %s, the message is assessed where it came in', async (_, lines, assess) => {
+])('where the scan worker %s, the message is scanned where it came in', async (_, lines, offload) => {
   const message = Buffer.from(mail({ body: 'some words\r\n'.repeat(lines) }));
-  const judged = [];
-  const verdict = (reading) => judged.push(reading) && { band: 'Ham', spamicity: 0.25 };
+  const classified = [];
+  const classify = (task) => classified.push(task.message) && { band: 'Ham', spamicity: 0.25 };
   const around = {
     config: checkSettings({}, 'the defaults'),
     space: { budget: 2 ** 26, used: 0 },
-    helpers: { areRunning: true, assess },
-    classifier: async () => ({ verdict }),
+    offload,
+    classifier: async () => ({ classify }),
   };
   const task = new SpooledTask(around, { from: '', to: ['bob@example.test'] }, 'milter');
   for (let at = 0; at < message.length; at += 10_000) task.write(message.subarray(at, at + 10_000));
   expect((await task.decide()).header).toMatch(/^Ham, .*0\.250000/);
-  expect(judged).toEqual([readMessage(message)]);
+  expect(classified).toEqual([readMessage(message)]);
 });

@@ -227,7 +227,7 @@ test('a transaction that fails leaves nothing behind', () => {
   expect([store.size('ledger'), store.size('examples'), store.size('wordlist')]).toEqual([0, 0, 0]);
 });
 
-test('counts from an older tokenizer give no verdict, and are made anew by the next fit', async () => {
+test('counts from a tokenizer that is too old give no verdict, and are made anew by the next fit', async () => {
   const store = storeWith([read(clear('spam', 1)), 'spam']);
   const sound = countsOf(store);
   store.write(() => {
@@ -237,4 +237,21 @@ test('counts from an older tokenizer give no verdict, and are made anew by the n
   expect((await new Classifier(store).update(scoring)).missing).toMatch(/bogogate rebuild/);
   await fitModel(store, scoring);
   expect(countsOf(store)).toEqual(sound);
+});
+
+test("the first release's counts and model go on scoring until the next fit, also through a new label", async () => {
+  const store = storeWith();
+  for (const label of ['spam', 'ham']) {
+    const readings = Array.from({ length: 30 }, (_, n) => read(clear(label, n)));
+    labelMessages(store, readings, label, ANN);
+  }
+  await fitModel(store, scoring);
+  store.write(() => {
+    store.state = { ...store.state, tokenizer: 1 };
+  });
+  const band = async () =>
+    (await new Classifier(store).update(scoring)).score(read(clear('spam', 99)).example).band;
+  expect(await band()).toBe('Spam');
+  labelMessages(store, [read(clear('ham', 50))], 'ham', ANN);
+  expect(await band()).toBe('Spam');
 });
