@@ -1,10 +1,15 @@
-// Runs the command line. A fault that the user can mend is one message and exit code 1.
+// Runs the command line. An error that the user can fix gives one message and exit code 1.
+
+import type { Command } from 'commander';
 import { codeOf, UserError } from '../errors.ts';
 import { printableLines } from '../printable.ts';
-import { opening } from '../store/opening.ts';
+import { Environment } from '../store/environment.ts';
+import { DamagedStore } from '../store/faults.ts';
+import { storeFile } from '../store/store.ts';
+import { configOf } from './arguments.ts';
 import { programFor } from './program.ts';
 
-/** A mail recipe runs the first two for each message, and the daemon has its store checked by another process. */
+/** These skip the full page check: recipes run the first two for each message, and the daemon checks by itself. */
 const QUICK_TO_START = ['bogofilter', 'classify', 'serve'];
 
 // As in `bogogate queue list | head`.
@@ -18,30 +23,28 @@ function isPlain(error: unknown): error is Error {
   return error instanceof UserError || (error instanceof Error && 'syscall' in error);
 }
 
-/** A value that is damaged makes any code fail in any way, so the store is checked before that is taken for a bug. */
-async function damageBehind(error: unknown): Promise<unknown> {
-  if (isPlain(error) || !opening.last) return error;
-  const [{ checkStore }, { DamagedStore }] = await Promise.all([
-    import('../store/soundness.ts'),
-    import('../store/faults.ts'),
-  ]);
-  const found = await checkStore(opening.last).catch((found) => found);
+/** A damaged value can make any code fail, so the store is checked before an error is taken for a bug. */
+async function damageBehind(error: unknown, program: Command): Promise<unknown> {
+  const { checkStore } = await import('../store/check.ts');
+  const found = await configOf(program)
+    .then(({ data }) => checkStore(storeFile(data)))
+    .catch((found) => found);
   return found instanceof DamagedStore ? found : error;
 }
 
-async function main(): Promise<void> {
+async function main(args: string[]): Promise<void> {
+  const program = await programFor(args);
+  program.hook('preAction', (_, command) => {
+    Environment.checksWhole = !QUICK_TO_START.includes(command.name());
+  });
   try {
-    const args = process.argv.slice(2);
-    const program = (await programFor(args)).hook('preAction', (_, command) => {
-      opening.checksWhole = !QUICK_TO_START.includes(command.name());
-    });
     await program.parseAsync(args, { from: 'user' });
   } catch (thrown) {
-    const error = await damageBehind(thrown);
+    const error = isPlain(thrown) ? thrown : await damageBehind(thrown, program);
     if (!isPlain(error)) throw error;
     process.stderr.write(`bogogate: ${printableLines(error.message)}\n`);
     process.exitCode = 1;
   }
 }
 
-void main();
+void main(process.argv.slice(2));

@@ -5,10 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
 import type { Classifier } from '../filter/classifier.ts';
+import { checkStore } from '../store/check.ts';
 import { DamagedStore, MissingStore, ReplacedStore } from '../store/faults.ts';
 import { inodeOf } from '../store/lock-file.ts';
-import { checkStore } from '../store/soundness.ts';
-import { openStore, openToServe, type Store, storeFile } from '../store/store.ts';
+import { openStore, readStoreFile, type Store, storeFile } from '../store/store.ts';
 import { HOUR, SECOND } from '../time.ts';
 import type { Service } from './service.ts';
 import type { ThreadContext } from './service-thread.ts';
@@ -176,7 +176,8 @@ export class StoreWatch implements Service {
     if (this.lingering.some((old) => old.inode === inode))
       throw new Error(`a thread still waits for the write lock of ${this.file}`);
     // An empty store in the place of one that has vanished would hide the loss.
-    const store = openToServe(data) ?? (this.inode === undefined ? openStore(data) : undefined);
+    const store =
+      readStoreFile(this.file, 'serve') ?? (this.inode === undefined ? openStore(data) : undefined);
     if (!store) throw new MissingStore(data);
     if (!store.isReplaced) return store;
     await store.close();

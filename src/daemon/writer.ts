@@ -74,7 +74,7 @@ export function start({ config: first, store, log }: StoreContext): Service<ToWr
   setInterval(prune, HOUR);
   // A command that is interrupted leaves its snapshot registered. Until that is cleared LMDB reuses no
   // page, and the file grows with every write.
-  setInterval(() => attempt('clearing dead readers', () => store.root.readerCheck()), SECOND);
+  setInterval(() => attempt('clearing dead readers', () => store.clearDeadReaders()), SECOND);
 
   return {
     receive(message): void {

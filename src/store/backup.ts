@@ -15,12 +15,12 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Database } from 'lmdb';
 import { reasonOf, UserError } from '../errors.ts';
+import { checkStore } from './check.ts';
 import { DamagedStore } from './faults.ts';
 import { lmdb } from './lmdb.ts';
 import { upgrade } from './migrations.ts';
 import { keepOwner, PRIVATE_FILE } from './private-files.ts';
 import { inScratchFolder } from './scratch-folder.ts';
-import { checkStore } from './soundness.ts';
 import { openStore, readStoreFile, type Store, storeFile } from './store.ts';
 import type { Tables } from './tables.ts';
 

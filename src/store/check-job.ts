@@ -1,8 +1,8 @@
-// The job that reads every page and value of a store, for soundness.ts.
+// The job that reads every page and value of a store, for check.ts.
 import { crc32 } from 'node:zlib';
+import { Environment } from './environment.ts';
 import { DamagedStore } from './faults.ts';
 import { modelStamp } from './models.ts';
-import { opening } from './opening.ts';
 import { readStoreFile, type Store } from './store.ts';
 import type { Tables } from './tables.ts';
 
@@ -13,8 +13,6 @@ function isIntact(store: Store, scorer: string): boolean {
 }
 
 function decodes(store: Store, name: keyof Tables): boolean {
-  // A store of an earlier format lacks the later tables.
-  if (name === 'signals' && store.state.format < 3) return true;
   try {
     if (name === 'models')
       return [...store.tables.models.getKeys()].every((scorer) => isIntact(store, scorer));
@@ -30,8 +28,12 @@ function decodes(store: Store, name: keyof Tables): boolean {
 function damageIn(file: string): string | undefined {
   try {
     const store = readStoreFile(file);
-    const table =
-      store && (Object.keys(store.tables) as (keyof Tables)[]).find((name) => !decodes(store, name));
+    if (!store) return undefined;
+    // An earlier format has fewer tables, but each one in the file must have opened by its name.
+    const names = (Object.keys(store.tables) as (keyof Tables)[]).filter((name) => store.tables[name]);
+    const { entryCount } = store.root.getStats() as { entryCount: number };
+    if (names.length !== entryCount) return 'is damaged in its list of tables';
+    const table = names.find((name) => !decodes(store, name));
     return table && `is damaged in its table of ${table}`;
   } catch (error) {
     if (error instanceof DamagedStore) return error.damage;
@@ -40,6 +42,6 @@ function damageIn(file: string): string | undefined {
 }
 
 export function start(file: string): () => string | undefined {
-  opening.checksWhole = true;
+  Environment.checksWhole = true;
   return () => damageIn(file);
 }

@@ -5,7 +5,6 @@ import { codeOf, reasonOf, UserError } from '../errors.ts';
 import { DamagedStore, ReplacedStore } from './faults.ts';
 import { lmdb, rootOptions } from './lmdb.ts';
 import { discardLock, inodeOf, lockFile, mayLock, prepareLock } from './lock-file.ts';
-import { opening } from './opening.ts';
 import { checkPages, measure } from './pages.ts';
 
 /** LMDB's codes for a page that is missing or of the wrong kind, and for a file that is not its own. */
@@ -19,25 +18,28 @@ function sizeOf(file: string): number {
   return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 }
 
-/** An empty file is what a process leaves that was killed while it made the store. */
+/** A process that is killed while it makes the store leaves an empty file. */
 export function hasContent(file: string): boolean {
   return sizeOf(file) > 0;
 }
 
+/** `serve` is for the thread that serves mail: it only reads, but other threads of its process write. */
+export type Mode = 'read' | 'write' | 'serve';
+
 export class Environment {
+  /** Whether this thread checks every page and compressed value, or only the pages of the small tables. */
+  static checksWhole = false;
   readonly file: string;
   readonly root: RootDatabase;
   private readonly inodes: string;
-  private size: number;
-  /** Holds the environment open to write, where `root` only reads. */
+  private largestSize: number;
+  /** In the mode `serve`, keeps the environment open for writing while `root` only reads. */
   private readonly writable: Pick<RootDatabase, 'close'> | undefined;
 
-  /** `serve` only reads, in a process whose other threads write. */
-  constructor(file: string, mode: 'read' | 'write' | 'serve') {
-    opening.last = file;
+  constructor(file: string, mode: Mode) {
     this.file = file;
     if (mode !== 'read') accessSync(file, constants.W_OK);
-    this.size = hasContent(file) ? measure(file).actual : 0;
+    this.largestSize = hasContent(file) ? measure(file).actual : 0;
     // Taken first, so that a file that is swapped in from here on counts as a replacement.
     const inode = inodeOf(file);
     prepareLock(file);
@@ -51,29 +53,31 @@ export class Environment {
     this.root = lmdb.open(rootOptions(file, mode !== 'write'));
   }
 
-  /** LMDB never shortens a file, but a copy onto it does. */
+  /** Whether the file or its lock file was moved, replaced or cut short since it was opened. It reads no page. */
   get isReplaced(): boolean {
+    // LMDB never shortens a file, but a copy onto it does.
     const size = sizeOf(this.file);
-    this.size = Math.max(this.size, size);
-    return size < this.size || `${inodeOf(this.file)} ${inodeOf(lockFile(this.file))}` !== this.inodes;
+    this.largestSize = Math.max(this.largestSize, size);
+    return size < this.largestSize || `${inodeOf(this.file)} ${inodeOf(lockFile(this.file))}` !== this.inodes;
   }
 
-  /** The latest commit, by the data file. */
+  /** The latest commit that the data file records. */
   private get lastTxnId(): number {
     return (this.root as unknown as { env: { info(): { lastTxnId: number } } }).env.info().lastTxnId;
   }
 
+  /** Throws a `DamagedStore` if a page is damaged. */
   checkPages(): void {
     const { lastTxnId } = this;
     const snapshot = this.root.useReadTransaction();
     try {
-      checkPages(this.file, opening.checksWhole);
+      checkPages(this.file, Environment.checksWhole);
     } catch (error) {
       const wasOverwritten = !mayLock(this.file) && this.lastTxnId !== lastTxnId;
       if (!wasOverwritten) throw error;
     } finally {
       snapshot.done();
-      this.root.resetReadTxn();
+      this.refresh();
     }
   }
 
@@ -86,6 +90,7 @@ export class Environment {
     throw new ReplacedStore(this.file);
   }
 
+  /** One transaction: on disk when it returns, and undone if it throws. Never on the thread that serves mail. */
   write<T>(change: () => T): T {
     try {
       return this.root.transactionSync(() => {
@@ -98,6 +103,16 @@ export class Environment {
       if (isDamage(error)) throw new DamagedStore(this.file, `is damaged (${reasonOf(error)})`);
       throw new UserError(`cannot write to ${this.file}: ${reasonOf(error)}; is its disk full?`);
     }
+  }
+
+  /** Reads keep their snapshot until the next tick. This moves them to the present. */
+  refresh(): void {
+    this.root.resetReadTxn();
+  }
+
+  /** Frees the snapshots of processes that ended without closing the store. */
+  clearDeadReaders(): void {
+    this.root.readerCheck();
   }
 
   async close(): Promise<void> {

@@ -2,6 +2,7 @@ import { copyFileSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { seeded } from '../../../src/scoring/random.ts';
+import { checkPages } from '../../../src/store/pages.ts';
 import { readStore, storeFile } from '../../../src/store/store.ts';
 import { bogogate } from '../../support/bogogate.ts';
 import { harmLeaves, overwrite, PAGE } from '../../support/disk.ts';
@@ -49,8 +50,7 @@ test.each(ROUNDS)(
   },
 );
 
-test('every page of a backup counts: with any one harmed, the check finds it', async () => {
-  const { checkPages } = await import('../../../src/store/pages.ts');
+test('every page of a backup counts: with any one harmed, the check finds it', () => {
   const random = seeded(SEED);
   const bytes = readFileSync(backup);
   const file = storeFile(scratch());
@@ -86,6 +86,10 @@ async function harmModel(data) {
   overwrite(storeFile(data), start + PAGE, 512, seeded(SEED));
 }
 
+function harmTableName(data) {
+  overwrite(storeFile(data), readFileSync(storeFile(data)).indexOf('traffic\0') + 3, 2);
+}
+
 /** Zeroes the second of two long examples, for which lmdb then gives what is left of the last value that it read. */
 async function harmExample(data) {
   const random = seeded(SEED);
@@ -112,6 +116,7 @@ test.each([
   ['a compressed example that does not unpack', harmExample],
   ['a zeroed page', (data) => harmLeaves(storeFile(data), 'decisions')],
   ['a scrambled model', harmModel],
+  ['a table that has lost its name', harmTableName],
 ])('with %s, a backup is not restored, and a store does not replace a good backup', async (_, harm) => {
   const bad = copyOf(backup);
   await harm(bad);
