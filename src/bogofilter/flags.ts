@@ -3,25 +3,27 @@ import { checkSettings } from '../config/parse.ts';
 import type { FisherSettings, ScoringSettings } from '../config/sections/scoring.ts';
 import { UserError } from '../errors.ts';
 import type { Label } from '../message/example.ts';
-import type { Form } from './forms.ts';
 
-/** As they were typed. `v` and `T` are counted. */
+/** The forms in which -v, -t, -T and -TT print a verdict. */
+export type Form = 'header' | 'terse' | 'invariant' | 'score';
+
+/** The flags as they were typed. `v` and `T` are counted. */
 export type Flags = Partial<
   Record<'p' | 'e' | 'u' | 's' | 'n' | 'S' | 'N' | 'M' | 'b' | 'B' | 't' | 'correct', true> &
     Record<'v' | 'T', number> &
     Record<'d' | 'o' | 'm' | 'user' | 'source', string>
 >;
 
-/** What a person asks of the ledger: a label taken back, a label given, or both. */
+/** What -S, -N, -s and -n ask for: to take a label back, to give one, or both. */
 export interface Registration {
   undo?: Label;
   label?: Label;
-  /** Give the label only where it corrects this person's own. */
+  /** Give the label only if this user gave the message the other label before. */
   correct?: true;
 }
 
 export interface Request {
-  /** The files and folders to read: these, or those that standard input names. With neither, it holds the mail. */
+  /** -B: the files and folders to read. -b: `listed` on standard input. Otherwise standard input is the mail. */
   objects?: string[] | 'listed';
   mbox: boolean;
   passThrough: boolean;
@@ -30,7 +32,7 @@ export interface Request {
   /** -u: learn from our own verdicts. */
   update: boolean;
   registration?: Registration;
-  /** Who decides, and where, if not this user through this command. */
+  /** --user and --source: who gave the label, and where. */
   user?: string;
   source?: string;
   /** How each verdict is printed, if at all, and whether its file's name stands before it. */
@@ -46,7 +48,7 @@ export interface Request {
 
 const CONFLICTS = ['sn', 'SN', 'sS', 'nN', 'us', 'un', 'uS', 'uN', 'bB'];
 
-/** Values between commas, each under its name. One that is left empty stays as it is. */
+/** Names the numbers in a list with commas between them. An empty place is left out. */
 function valuesOf<N extends string>(flag: string, text: string, names: N[]): Partial<Record<N, number>> {
   const values = text.split(',');
   if (values.length > names.length || values.some((value) => Number.isNaN(Number(value)))) {
@@ -58,7 +60,7 @@ function valuesOf<N extends string>(flag: string, text: string, names: N[]): Par
 
 function cutoffsOf(text = ''): Pick<Request, 'cutoffs' | 'twoState'> {
   const { spam_cutoff, ham_cutoff } = valuesOf('-o', text, ['spam_cutoff', 'ham_cutoff']);
-  // To bogofilter, a spam cutoff of 0 is none.
+  // bogofilter ignores a spam cutoff of 0.
   const cutoffs = { ...(spam_cutoff && { spam_cutoff }), ...(ham_cutoff && { ham_cutoff }) };
   for (const [name, cutoff] of Object.entries(cutoffs)) checkSettings({ scoring: { [name]: cutoff } }, '-o');
   return { cutoffs, twoState: ham_cutoff === 0 };

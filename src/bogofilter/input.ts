@@ -42,7 +42,7 @@ export async function* filesOf(
 }
 
 async function* messagesIn(file: string, { mbox, passThrough }: Request): AsyncGenerator<Message> {
-  // Standard input is mail in flight, whose first bytes are the sender's: it is never unpacked or refused.
+  // Standard input is mail in delivery. The sender chose its first bytes, so it is never unpacked or refused.
   const chunks = file === STANDARD_INPUT ? process.stdin : chunksOf(file);
   let reader = new MessageReader();
   let spool: Spool | undefined;

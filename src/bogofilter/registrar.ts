@@ -1,5 +1,5 @@
-// Turns -s, -n, -S, -N and -u into decisions in the ledger. Unlike bogofilter's counts, these cannot be
-// given twice, nor taken back where they were never given.
+// Turns -s, -n, -S, -N and -u into label events in the ledger. Unlike bogofilter's counts, a label cannot be
+// given twice, or taken back if it was never given.
 import type { Config } from '../config/schema.ts';
 import type { Label, Reading } from '../message/example.ts';
 import { Batch } from '../store/batch.ts';
@@ -16,30 +16,32 @@ import type { Registration, Request } from './flags.ts';
 const EXPIRY_STEP = 100;
 
 export class Registrar {
-  private readonly store: Store;
+  readonly store: Store;
+  private readonly config: Config;
+  private readonly request: Request;
   private readonly maker: Maker;
   private readonly firstSerial: number;
-  private readonly countsWords: boolean;
   private readonly batch: Batch;
   private words = 0;
   private messages = 0;
 
-  constructor(store: Store, { user, source = 'bogofilter', verbose }: Request) {
+  constructor(store: Store, config: Config, request: Request) {
     this.store = store;
+    this.config = config;
+    this.request = request;
     this.batch = new Batch(store);
-    this.maker = { ...deciderFor(user), source };
+    this.maker = { ...deciderFor(request.user), source: request.source ?? 'bogofilter' };
     this.firstSerial = store.state.serial;
-    this.countsWords = verbose;
   }
 
-  /** A person takes back their own labels and the automatic ones. Those of others stand. */
+  /** A user can take back their own labels and the automatic ones, but not those of other users. */
   register(reading: Reading, { undo, label, correct }: Registration): void {
     const { maker } = this;
     const time = Date.now();
-    const isUndone = (decision: LabelEvent): boolean =>
-      decision.label === undo && (decision.user === maker.user || decision.source === AUTOMATIC);
+    const isUndone = (event: LabelEvent): boolean =>
+      event.label === undo && (event.user === maker.user || event.source === AUTOMATIC);
     this.add(reading, (entry) => {
-      const own = entry.decisions.findLast((decision) => decision.label && decision.user === maker.user);
+      const own = entry.decisions.findLast((event) => event.label && event.user === maker.user);
       if (correct && (!own || own.label === label)) return entry;
       const rest = without(entry, isUndone, time);
       return label ? withLabel(rest, { ...maker, time, label }) : rest;
@@ -48,36 +50,30 @@ export class Registrar {
 
   /** Learns from a verdict, unless the message has a label. */
   update(reading: Reading, label: Label): void {
-    const decision = { source: AUTOMATIC, user: this.maker.user, time: Date.now(), label };
-    this.add(reading, (entry) => (labelOf(entry) ? entry : withLabel(entry, decision)));
+    const event = { source: AUTOMATIC, user: this.maker.user, time: Date.now(), label };
+    this.add(reading, (entry) => (labelOf(entry) ? entry : withLabel(entry, event)));
   }
 
-  private add(reading: Reading, change: (entry: Entry) => Entry): void {
-    const { fingerprint, example } = reading;
+  private add({ fingerprint, example }: Reading, change: (entry: Entry) => Entry): void {
+    const { verbose, passThrough, update } = this.request;
     this.messages++;
-    if (this.countsWords) this.words += tokenize(example).length;
+    if (verbose) this.words += tokenize(example).length;
     this.batch.add({ fingerprint, example, change });
+    // These two score as well, and the next verdict must know of this label.
+    if (passThrough || update) this.batch.write();
   }
 
-  flush(): void {
+  async finish(): Promise<void> {
+    const { store, config, firstSerial, words, messages } = this;
     this.batch.write();
-  }
-
-  async finish(config: Config): Promise<void> {
-    this.flush();
-    const { store, firstSerial } = this;
     const { serial } = store.state;
-    if (serial === firstSerial) return;
     if (Math.floor(serial / EXPIRY_STEP) > Math.floor(firstSerial / EXPIRY_STEP)) {
       noteTime(store);
       expire(store, config.ledger, Date.now());
     }
-    await fitIfOverdue(store, config.scoring);
-  }
-
-  /** What bogofilter says of a registration under -v. */
-  get summary(): string {
-    const { words, messages } = this;
-    return `# ${words} word${words === 1 ? '' : 's'}, ${messages} message${messages === 1 ? '' : 's'}`;
+    if (serial !== firstSerial) await fitIfOverdue(store, config.scoring);
+    // bogofilter's own line, which has no commas in its numbers.
+    const summary = `# ${words} word${words === 1 ? '' : 's'}, ${messages} message${messages === 1 ? '' : 's'}`;
+    if (this.request.verbose) process.stderr.write(`${summary}\n`);
   }
 }

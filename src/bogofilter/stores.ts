@@ -1,10 +1,11 @@
-// Which store `bogogate bogofilter` works on. Every user of a host runs it, and not only the daemon's owner.
+// Which store `bogogate bogofilter` works on. Any user of the host may run it, not only the daemon's owner.
 import { accessSync, constants, statSync } from 'node:fs';
 import { ClosedConfig, defaultData, loadConfig, ownData, type Places, readConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { codeOf, UserError } from '../errors.ts';
 import { limitOn } from '../limits.ts';
-import { openStore, readStoreFile, type Store, storeFile } from '../store/store.ts';
+import { openExistingStore, openStore, readStoreFile, type Store, storeFile } from '../store/store.ts';
+import type { Request } from './flags.ts';
 
 /** Why this user may not use a path in that way, such as `EACCES`, or undefined if they may. */
 function refusal(path: string, mode: number): string | undefined {
@@ -16,11 +17,11 @@ function refusal(path: string, mode: number): string | undefined {
   }
 }
 
-/** Unless a place is named: the installed daemon's store for those who may read it, and for others their own. */
+/** Without --data or --config, a user who may read the installed daemon's store gets that, and others their own. */
 export async function configFor(places: Places): Promise<Config> {
   if (places.data !== undefined || places.config !== undefined) return loadConfig(places);
   const config = await loadConfig(places).catch((error) => {
-    // Whoever may change the daemon's store must do so by its settings, which say what expires.
+    // A user who may write to the daemon's store needs its configuration too, since that says what expires.
     if (!(error instanceof ClosedConfig) || !refusal(storeFile(defaultData()), constants.W_OK)) throw error;
     return readConfig(undefined, undefined);
   });
@@ -34,11 +35,11 @@ export function storeToScore(folder: string): Store {
   const store = readStoreFile(storeFile(folder));
   if (store) return store;
   throw new UserError(
-    `there is no store in ${folder}; train one with -s and -n, or bring bogofilter's over with \`bogoutil -d wordlist.db | bogogate import --data ${folder} -\``,
+    `there is no store in ${folder}; train one with -s and -n, or import bogofilter's wordlist with \`bogoutil -d wordlist.db | bogogate import --data ${folder} -\``,
   );
 }
 
-export function storeToTrain(folder: string): Store {
+export function storeToTrain(folder: string, { update, registration }: Request): Store {
   const file = storeFile(folder);
   const limit = limitOn('file size');
   if (limit < Infinity && (statSync(file, { throwIfNoEntry: false })?.size ?? 0) >= limit) {
@@ -46,5 +47,6 @@ export function storeToTrain(folder: string): Store {
       `cannot train, since ${file} has outgrown this process's file size limit of ${limit} bytes; raise Postfix's mailbox_size_limit, or \`ulimit -f\``,
     );
   }
-  return openStore(folder);
+  // -S and -N alone have nothing to take back from a new store.
+  return update || registration?.label ? openStore(folder) : openExistingStore(folder);
 }

@@ -1,5 +1,5 @@
-// How commands speak of a run of training.
-import type { RunCounts } from '../training/runs.ts';
+// How commands print runs of training.
+import type { RunCounts } from '../training/summary.ts';
 import { print, printTable, shownTime } from './output.ts';
 
 const SOURCES_SHOWN = 3;

@@ -27,6 +27,10 @@ export function headerValue({ band, spamicity }: Verdict): string {
   return `${band}, tests=bogofilter, spamicity=${spamicity.toFixed(6)}, version=bogogate-${VERSION}`;
 }
 
+export function verdictLine(value: string): string {
+  return `${VERDICT_FIELD}: ${value}`;
+}
+
 /** What the topmost field of a delivered message says, and whether we wrote it or bogofilter did. */
 export function deliveredVerdict(example: Example): { band: Band | undefined; isOurs: boolean } {
   const value = fieldValue(example, NAME);
@@ -162,7 +166,7 @@ function lineEndOf(line: Buffer[]): string {
 function verdictField(value: string, firstLine: string, lineEnd: string): Buffer {
   // A first line that starts with white space would otherwise continue our field.
   const gap = /^(?:[ \t]|\r(?!\n))/.test(firstLine) ? lineEnd : '';
-  return Buffer.from(`${VERDICT_FIELD}: ${value}${lineEnd}${gap}`);
+  return Buffer.from(verdictLine(value) + lineEnd + gap);
 }
 
 function* withFieldOnTop(slices: Iterable<Buffer>, value: string): Generator<Buffer> {

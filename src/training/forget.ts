@@ -15,11 +15,11 @@ import { queueEntry } from '../store/queue.ts';
 import { strikeRun } from '../store/runs.ts';
 import type { Store } from '../store/store.ts';
 
-/** What to forget: the decisions that meet every condition given. */
+/** What to forget: the labels that meet every condition given. */
 export interface Selection {
   fingerprints?: string[];
   run?: string;
-  /** A source, which means itself alone. Any other name is a kind or a folder, and means the sources under it. */
+  /** The name of a source selects that source alone. A kind or a folder selects the sources under it. */
   source?: string;
   user?: string;
   since?: number;
@@ -27,77 +27,75 @@ export interface Selection {
 }
 
 type Rule = (entry: Entry) => Entry;
+export type Entries = Iterable<[fingerprint: string, entry: Entry]>;
 
 export type Forgotten = Amended & { fingerprint: string };
 
-/** Tombstones count, so that forgetting a source twice does not go on to the sources under it. */
-function isSource(store: Store, name: string, fingerprints: string[] | undefined): boolean {
-  const { ledger } = store.tables;
-  for (const fingerprint of fingerprints ?? ledger.getKeys()) {
-    if (ledger.get(fingerprint)?.decisions.some(({ source }) => source === name)) return true;
-  }
-  return false;
+/** The entries that a selection may touch. Those of a run are a list, which can be read again at no cost. */
+export function entriesFor(store: Store, { fingerprints, run }: Selection): Entries {
+  if (fingerprints) return [...new Set(fingerprints)].map((named) => [named, entryOf(store, named)]);
+  if (run === undefined) return ledgerEntries(store);
+  const entries: [string, Entry][] = [];
+  for (const [fingerprint, entry] of ledgerEntries(store))
+    if ([entry.repeats, ...entry.decisions].some((part) => part?.run === run))
+      entries.push([fingerprint, entry]);
+  return entries;
 }
 
 function sourceTest(store: Store, { source: name, fingerprints }: Selection): (source: string) => boolean {
   if (name === undefined) return () => true;
-  if (isSource(store, name, fingerprints)) return (source) => source === name;
+  // Tombstones count, so that forgetting a source twice does not go on to the sources under it.
+  for (const [, { decisions }] of entriesFor(store, { fingerprints }))
+    if (decisions.some(({ source }) => source === name)) return (source) => source === name;
   return (source) => source.startsWith(`${name}:`) || source.startsWith(`${name}/`);
 }
 
-function isSelected(decision: LabelEvent, { run, user, since, until }: Selection): boolean {
+function isSelected(event: LabelEvent, { run, user, since, until }: Selection): boolean {
   return (
-    (run === undefined || decision.run === run) &&
-    (user === undefined || decision.user === user) &&
-    (since === undefined || decision.time >= since) &&
-    (until === undefined || decision.time < until)
+    (run === undefined || event.run === run) &&
+    (user === undefined || event.user === user) &&
+    (since === undefined || event.time >= since) &&
+    (until === undefined || event.time < until)
   );
 }
 
-function isUnconditional(selection: Selection): boolean {
-  return Object.values(selection).every((condition) => condition === undefined);
+function selectsOnlyBy(selection: Selection, key: keyof Selection): boolean {
+  return Object.entries(selection).every(([name, value]) => name === key || value === undefined);
 }
 
 function ruleFor(store: Store, selection: Selection): Rule {
   const now = Date.now();
-  const { fingerprints, ...conditions } = selection;
-  if (fingerprints && isUnconditional(conditions)) {
+  if (selection.fingerprints && selectsOnlyBy(selection, 'fingerprints'))
     return (entry) => clearedUpTo(entry, timeAfter(entry, now));
-  }
   const isFromSource = sourceTest(store, selection);
   return (entry) =>
-    without(entry, (decision) => isFromSource(decision.source) && isSelected(decision, selection), now);
+    without(entry, (event) => isFromSource(event.source) && isSelected(event, selection), now);
 }
 
-/** What `forget` would do, for each message that the ledger or the queue holds and the selection touches. */
+/** What `forget` would do, for each labelled or queued message that the selection touches. */
 export function planForgetting(
   store: Store,
   selection: Selection,
+  entries = entriesFor(store, selection),
   rule = ruleFor(store, selection),
 ): Forgotten[] {
-  const named = selection.fingerprints && [...new Set(selection.fingerprints)];
   const plan: Forgotten[] = [];
-  for (const fingerprint of named ?? store.tables.examples.getKeys()) {
-    const entry = entryOf(store, fingerprint);
-    const before = labelOf(entry);
-    if (!before && !queueEntry(store, fingerprint)) continue;
+  for (const [fingerprint, entry] of entries) {
     const changed = rule(entry);
-    if (changed !== entry) plan.push({ fingerprint, before, after: labelOf(changed) });
+    const before = labelOf(entry);
+    if (changed !== entry && (before || queueEntry(store, fingerprint)))
+      plan.push({ fingerprint, before, after: labelOf(changed) });
   }
   return plan;
 }
 
-/** The messages whose repeats this run set. */
-function repeatedIn(store: Store, run: string): string[] {
-  const found: string[] = [];
-  for (const [fingerprint, { repeats }] of ledgerEntries(store))
-    if (repeats?.run === run) found.push(fingerprint);
-  return found;
-}
-
-export function forget(store: Store, selection: Selection): Forgotten[] {
-  const { run, ...conditions } = selection;
-  const wholeRun = isUnconditional(conditions) && run;
+/** A caller that has read `entries` already passes them, which saves a pass over the ledger. */
+export function forget(
+  store: Store,
+  selection: Selection,
+  entries = entriesFor(store, selection),
+): Forgotten[] {
+  const wholeRun = selectsOnlyBy(selection, 'run') && selection.run;
   const rule = ruleFor(store, selection);
   const change: Rule = wholeRun ? (entry) => withoutRepeats(rule(entry), wholeRun, Date.now()) : rule;
   const amendAll = (fingerprints: string[]): Amended[] =>
@@ -106,10 +104,12 @@ export function forget(store: Store, selection: Selection): Forgotten[] {
       fingerprints.map((fingerprint) => ({ fingerprint, change })),
     );
 
-  const planned = planForgetting(store, selection, rule).map(({ fingerprint }) => fingerprint);
+  const planned = planForgetting(store, selection, entries, rule).map(({ fingerprint }) => fingerprint);
   const amended = amendAll(planned);
   if (wholeRun) {
-    amendAll(repeatedIn(store, wholeRun));
+    amendAll(
+      [...entries].flatMap(([fingerprint, { repeats }]) => (repeats?.run === wholeRun ? fingerprint : [])),
+    );
     strikeRun(store, wholeRun);
   }
   return amended.map((labels, at) => ({ ...labels, fingerprint: planned[at] }));

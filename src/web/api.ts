@@ -9,11 +9,11 @@ import { membersOf, shownGroup, shownMessage, summaryOf } from '../review/displa
 import type { ReviewQueue } from '../review/queue.ts';
 import { matching } from '../review/search.ts';
 import { labelOf } from '../store/entry.ts';
-import { entryOf, OVERLAY_LIMIT } from '../store/ledger.ts';
+import { entryOf, ledgerEntries, OVERLAY_LIMIT } from '../store/ledger.ts';
 import { findById, queueEntry, storedExample } from '../store/queue.ts';
 import { forget, planForgetting } from '../training/forget.ts';
 import { untilFitted } from '../training/model.ts';
-import { sourcesOf } from '../training/sources.ts';
+import { summarise } from '../training/summary.ts';
 import { overviewOf } from './overview.ts';
 import { recentLessons } from './recent-labels.ts';
 import type {
@@ -174,7 +174,11 @@ export function createApi(queue: ReviewQueue, log: Logger): Hono {
   api.get('/training', (c) => {
     const query = checked({ source: v.optional(source), limit: count(50, 10_000) }, c.req.query());
     const lessons = recentLessons(store, query.limit, query.source);
-    return c.json({ lessons, sources: sourcesOf(store), tally: tally() } satisfies TrainingAnswer);
+    return c.json({
+      lessons,
+      sources: summarise(ledgerEntries(store)).sources,
+      tally: tally(),
+    } satisfies TrainingAnswer);
   });
 
   api.post('/training/undo', async (c) => {

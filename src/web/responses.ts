@@ -3,7 +3,7 @@ import type { Label } from '../message/example.ts';
 import type { ShownGroup, ShownMessage, Summary } from '../review/display.ts';
 import type { ReviewQueue } from '../review/queue.ts';
 import type { Band, Cutoffs } from '../scoring/scorer.ts';
-import type { SourceCounts } from '../training/sources.ts';
+import type { SourceCounts } from '../training/summary.ts';
 import type { Lesson } from './recent-labels.ts';
 
 export interface Tally {

@@ -1,18 +1,12 @@
 import type { Command, CommanderError } from 'commander';
 import { type Flags, requestOf } from '../../bogofilter/flags.ts';
-import { EXIT_CODES } from '../../bogofilter/forms.ts';
-import { type Output, Run } from '../../bogofilter/run.ts';
+import { EXIT_CODES } from '../../bogofilter/output.ts';
+import { Run } from '../../bogofilter/run.ts';
 import { type Places, pathInConfig } from '../../config/load.ts';
 import { reasonOf } from '../../errors.ts';
 import { remark } from '../output.ts';
 
-const OUTPUT: Output = {
-  write: (data) => new Promise((resolve) => process.stdout.write(data, (error) => error || resolve())),
-  report: (line) => process.stderr.write(`${line}\n`),
-  remark,
-};
-
-/** Any other way of failing exits with 1, which recipes read as Ham. */
+/** Exits with 3, since recipes would read the usual 1 as Ham. */
 function fail(error: unknown): never {
   for (const line of reasonOf(error).split('\n')) remark(line);
   process.exit(EXIT_CODES.error);
@@ -32,17 +26,17 @@ async function run(objects: string[], flags: Flags, command: Command): Promise<v
   const { data, config } = command.optsWithGlobals<Places>();
   const inherited = config === undefined ? process.env.BOGOFILTER_DIR || undefined : undefined;
   try {
-    // Recipes that no shell reads leave a ~ for bogofilter to expand.
+    // A recipe may run this without a shell, so bogofilter expands a ~ itself.
     const own = flags.d && pathInConfig({ file: undefined }, flags.d);
     const places = { data: own || (data ?? inherited), config };
-    process.exitCode = await new Run(requestOf(flags, objects), OUTPUT).exitCode(places);
+    process.exitCode = await new Run(requestOf(flags, objects)).exitCode(places);
   } catch (error) {
     fail(error);
   }
 }
 
 export function define(program: Command): void {
-  // Loaded alone, this is the command that runs, and so a fault in the shared flags is its own.
+  // If this is the only command loaded, it is the one being run, so a bad --data or --config exits with 3 too.
   if (program.commands.length === 0) program.exitOverride(exitAfterUsage);
   program
     .command('bogofilter')

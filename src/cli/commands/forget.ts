@@ -8,8 +8,15 @@ import { idOf, storedExample } from '../../store/queue.ts';
 import { notedRuns } from '../../store/runs.ts';
 import { openExistingStore, readStore, type Store } from '../../store/store.ts';
 import { DAY, HOUR, MINUTE } from '../../time.ts';
-import { type Forgotten, forget, planForgetting, type Selection } from '../../training/forget.ts';
-import { runsOf } from '../../training/runs.ts';
+import {
+  type Entries,
+  entriesFor,
+  type Forgotten,
+  forget,
+  planForgetting,
+  type Selection,
+} from '../../training/forget.ts';
+import { summarise } from '../../training/summary.ts';
 import { configOf } from '../arguments.ts';
 import { namedMessages } from '../named-messages.ts';
 import { print, printTable, shortened } from '../output.ts';
@@ -46,19 +53,20 @@ function runArgument(text: string): string {
   throw new InvalidArgumentError('Give "last", or the id of a run, as `train` and `status` show it.');
 }
 
-/** Says which run is meant, and gives its id. */
-function findRun(store: Store, given: string): string {
-  const noted = notedRuns(store);
-  const id = given === 'last' ? noted.at(-1) : given;
-  if (!id)
-    throw new UserError(
-      'this host has no run left to take back; `bogogate status` lists those of other hosts',
-    );
-  const run = runsOf(store).find((other) => other.id === id);
+function lastRun(store: Store): string {
+  const id = notedRuns(store).at(-1);
+  if (id) return id;
+  throw new UserError('this host has no run left to take back; `bogogate status` lists those of other hosts');
+}
+
+/** Prints what the run added, and gives the entries that it changed. */
+function showRun(store: Store, id: string): Entries {
+  const entries = entriesFor(store, { run: id });
+  const run = summarise(entries).runs.find((other) => other.id === id);
   if (run) printRuns([run]);
-  else if (noted.includes(id)) print(`Run ${id} has no labels to take back.`);
+  else if (notedRuns(store).includes(id)) print(`Run ${id} has no labels to take back.`);
   else throw new UserError(`there is no run ${id} to take back; \`bogogate status\` lists the runs`);
-  return id;
+  return entries;
 }
 
 function printPlan(store: Store, plan: Forgotten[]): void {
@@ -87,14 +95,16 @@ async function run(names: string[], { dryRun, ...conditions }: Flags, command: C
   const fingerprints: string[] = [];
   for await (const { fingerprint } of namedMessages(store, names)) fingerprints.push(fingerprint);
   const selection: Selection = names.length > 0 ? { ...conditions, fingerprints } : conditions;
-  if (selection.run) selection.run = findRun(store, selection.run);
+  if (selection.run === 'last') selection.run = lastRun(store);
+  const ofRun = selection.run && showRun(store, selection.run);
+  const entries = ofRun && !selection.fingerprints ? ofRun : entriesFor(store, selection);
 
   if (dryRun) {
-    const plan = planForgetting(store, selection);
+    const plan = planForgetting(store, selection, entries);
     printPlan(store, plan);
     print(summary('Would forget', plan));
   } else {
-    print(summary('Forgot', forget(store, selection)));
+    print(summary('Forgot', forget(store, selection, entries)));
     await settle(store, config);
   }
 }

@@ -7,23 +7,21 @@ import { type Status, statusOf } from '../../filter/status.ts';
 import type { Counts } from '../../scoring/scorer.ts';
 import { appliedSettings } from '../../store/applied.ts';
 import { storedImports } from '../../store/imports.ts';
+import { ledgerEntries } from '../../store/ledger.ts';
 import { hasStore } from '../../store/store.ts';
 import type { Problem } from '../../training/folders/folder.ts';
 import { folderProblems } from '../../training/folders/health.ts';
-import { type RunCounts, runsOf } from '../../training/runs.ts';
-import { type SourceCounts, sourcesOf } from '../../training/sources.ts';
+import { type Summary, summarise } from '../../training/summary.ts';
 import { configOf } from '../arguments.ts';
 import { openClassifier } from '../classifier.ts';
 import { print, printJson, printTable, shownBytes, shownTime } from '../output.ts';
 import { printRuns } from '../runs.ts';
 
-interface Report extends Status {
+interface Report extends Status, Summary {
   config: string | undefined;
   listeners: Listening[];
   applied: boolean;
   imports: (Counts & { name: string })[];
-  sources: SourceCounts[];
-  runs: RunCounts[];
   /** Learning folders that give no mail. */
   folders: Problem[];
   cluster: HostLag[];
@@ -41,8 +39,7 @@ async function reportOn(config: Config): Promise<Report> {
     listeners,
     applied: appliedSettings(store).layers.some((layer) => layer.scorer),
     imports: storedImports(store).map(({ name, totals }) => ({ name, ...totals })),
-    sources: sourcesOf(store),
-    runs: runsOf(store),
+    ...summarise(ledgerEntries(store)),
     folders: folderProblems(config, store),
     cluster: hostLags(store),
   };

@@ -31,6 +31,8 @@ test.each([
   ['backup NEW', 1],
   ['restore MAIL', 1],
   ['import --remove old', 1],
+  ['bogofilter -SB MAIL', 3],
+  ['bogofilter -NB MAIL', 3],
 ])('`%s` makes nothing in a mistyped --data', async (line, expected) => {
   const parent = scratch();
   const args = line.split(' ').map((word) => PLACES[word] ?? word);
