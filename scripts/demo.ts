@@ -78,13 +78,14 @@ function startDaemon(args: string[]): Promise<void> {
 
 async function send(port: number, files: CorpusFile[]): Promise<void> {
   const envelope = { from: 'demo@example.org', to: ['you@example.com'] };
+  const settings = { upstream_timeout_seconds: 90, dns_servers: [] };
   // The stand-in waits before it greets, so they go side by side.
   const sender = async (): Promise<void> => {
     for (let file = files.pop(); file; file = files.pop()) {
       const bytes = readFileSync(file.path);
       const message =
         bytes.toString('latin1', 0, 5) === 'From ' ? bytes.subarray(bytes.indexOf('\n') + 1) : bytes;
-      const { refused } = await deliver({ host: HOST, port }, envelope, [message]);
+      const { refused } = await deliver({ host: HOST, port }, envelope, [message], settings);
       if (refused.length > 0) throw new Error(`${file.path} was refused: ${refused[0].reply}`);
     }
   };

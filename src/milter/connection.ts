@@ -14,40 +14,35 @@ export class Connection implements SessionEvents {
   readonly #socket: Socket;
   readonly #filter: Filter;
   readonly #log: Logger;
+  readonly #onEnd: () => void;
   readonly #session: Session;
   readonly #reader = new FrameReader();
-  /** Frames that have come and wait their turn, the next one last. */
+  /** Frames that are not handled yet, in reverse order. */
   #waiting: Frame[] = [];
   #task: LiveTask | undefined;
   #messageBytes = 0;
   #deciding = false;
   #draining = false;
-  /** Resolves once the socket is closed and its last message is accounted for. */
-  readonly finished: Promise<void>;
-  #finish = (): void => {};
 
-  constructor(socket: Socket, transport: Transport, filter: Filter, log: Logger) {
+  /** `onEnd` is called once the socket and its last task are closed. */
+  constructor(socket: Socket, transport: Transport, filter: Filter, log: Logger, onEnd: () => void) {
     this.#socket = socket;
     this.#filter = filter;
     this.#log = log;
+    this.#onEnd = onEnd;
     this.#session = new Session(this, transport);
-    this.finished = new Promise((resolve) => {
-      this.#finish = resolve;
-    });
     socket.on('data', (chunk: Buffer) => this.#receive(chunk));
     socket.on('timeout', () => this.#drop('it was silent for longer than milter.idle_seconds'));
-    // A reset is followed by 'close', which says all there is to say.
+    // A reset is followed by 'close', which does the cleaning up.
     socket.on('error', () => {});
     socket.on('close', () => this.#proceed());
   }
 
-  /** Ends the connection as soon as it has no message in flight. */
   drain(): void {
     this.#draining = true;
     this.#proceed();
   }
 
-  /** Gives up on a message that is still arriving. One that is being decided gets its reply. */
   cutOff(): void {
     if (!this.#deciding) this.#drop('its message did not arrive within milter.shutdown_seconds');
   }
@@ -69,7 +64,7 @@ export class Connection implements SessionEvents {
   end(): void {
     this.#deciding = true;
     this.#task?.decide().then(
-      (decision) => this.#conclude(decision),
+      (instruction) => this.#conclude(instruction),
       (error) => this.#conclude(refusalFor(error)),
     );
   }
@@ -109,18 +104,18 @@ export class Connection implements SessionEvents {
     if (this.#deciding) return;
     if (socket.destroyed) {
       this.#closeTask(false, 'the connection was lost');
-      this.#finish();
+      this.#onEnd();
     } else if (socket.writableNeedDrain) this.#drop('the peer does not read its replies');
     else if (this.#draining && !this.#session.busy) socket.destroySoon();
     else if (socket.isPaused()) socket.resume();
   }
 
   #conclude(result: Instruction | Refusal): void {
-    const heard = this.#socket.writable;
-    if (heard) this.#session.conclude(result);
+    const canReply = this.#socket.writable;
+    if (canReply) this.#session.conclude(result);
     if (result instanceof Refusal) this.#closeTask(false, `${result.code} ${result.message}`, result.detail);
     else if (result.action === 'quarantine') this.#closeTask(true, 'discard');
-    else if (heard) this.#closeTask(true, 'continue');
+    else if (canReply) this.#closeTask(true, 'continue');
     this.#deciding = false;
     this.#proceed();
   }

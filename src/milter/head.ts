@@ -1,4 +1,4 @@
-// Makes lines of the header fields that the MTA sends one a frame, and passes them on in batches.
+// Rebuilds the header from the fields that the MTA sends, one per frame, and passes it on in batches.
 
 const [LF, CR, SPACE, COLON] = Buffer.from('\n\r :');
 /** Room for most headers, and small enough to come from Node's pool of buffers. */

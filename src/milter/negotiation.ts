@@ -1,39 +1,29 @@
 // The first exchange on a connection, which settles the steps and replies that are left out.
 import { encodeFrame } from './frames.ts';
-import { Action, Command, MacroStage, Option, ProtocolError, VERSION } from './protocol.ts';
+import { Action, Command, MacroStage, NO_REPLY, Option, ProtocolError, VERSION } from './protocol.ts';
 
-export const LOGIN_MACRO = '{auth_authen}';
-export const QUEUE_ID_MACRO = 'i';
-export const SERVER_MACRO = 'j';
-export const REVERSE_NAME_MACRO = '{client_ptr}';
-/** The release listener defines it, by `milter_macro_defaults`. No client can. */
-export const RELEASE_MACRO = '{bogogate_release}';
+/** The macros that we ask for. */
+export const Macro = {
+  LOGIN: '{auth_authen}',
+  SERVER: 'j',
+  REVERSE_NAME: '{client_ptr}',
+  /** The release listener defines it, by `milter_macro_defaults`. No client can. */
+  RELEASE: '{bogogate_release}',
+  QUEUE_ID: 'i',
+} as const;
 
-const MAIL_MACROS = [LOGIN_MACRO, SERVER_MACRO, REVERSE_NAME_MACRO, RELEASE_MACRO].join(' ');
+const MAIL_MACROS = [Macro.LOGIN, Macro.SERVER, Macro.REVERSE_NAME, Macro.RELEASE].join(' ');
 
 const NEEDED_ACTIONS = Action.ADDHDRS | Action.CHGHDRS;
 
-const WANTED_OPTIONS =
-  Option.NOEOH |
-  Option.NOUNKNOWN |
-  Option.NR_CONN |
-  Option.NR_HELO |
-  Option.NR_MAIL |
-  Option.NR_RCPT |
-  Option.NR_HDR |
-  Option.NR_BODY |
-  Option.HDR_LEADSPC;
+const UNANSWERED = [Command.CONNECT, Command.HELO, Command.MAIL, Command.RCPT, Command.HEADER, Command.BODY];
+const NO_REPLIES = UNANSWERED.reduce((options, command) => options | NO_REPLY[command], 0);
+const WANTED_OPTIONS = Option.NOEOH | Option.NOUNKNOWN | Option.HDR_LEADSPC | NO_REPLIES;
 
 export type Transport = 'tcp' | 'unix';
 
-export interface Agreement {
-  /** The `Option` bits in force. */
-  options: number;
-  reply: Buffer;
-}
-
-/** Takes what it wants of the MTA's offer. Throws where the offer leaves no way to set the verdict. */
-export function negotiate(offer: Buffer, transport: Transport): Agreement {
+/** Gives the options in force, and the reply to the MTA's offer. Throws if we could not set the verdict. */
+export function negotiate(offer: Buffer, transport: Transport): { options: number; reply: Buffer } {
   if (offer.length < 12) throw new ProtocolError('the offer of options is cut short');
   const version = Math.min(offer.readUInt32BE(0), VERSION);
   const offeredActions = offer.readUInt32BE(4);
@@ -48,9 +38,7 @@ export function negotiate(offer: Buffer, transport: Transport): Agreement {
 
   // Naming the macros makes them come whatever the site's milter_*_macros say.
   const naming = offeredActions & Action.SETSYMLIST;
-  const macros = naming ? [MacroStage.ENVFROM, MAIL_MACROS, MacroStage.EOM, QUEUE_ID_MACRO] : [];
-  return {
-    options,
-    reply: encodeFrame(Command.OPTNEG, version, NEEDED_ACTIONS | naming, options, ...macros),
-  };
+  const macros = naming ? [MacroStage.ENVFROM, MAIL_MACROS, MacroStage.EOM, Macro.QUEUE_ID] : [];
+  const reply = encodeFrame(Command.OPTNEG, version, NEEDED_ACTIONS | naming, options, ...macros);
+  return { options, reply };
 }

@@ -39,23 +39,21 @@ export const Reply = {
 /** What a milter may do (SMFIF_*). */
 export const Action = { ADDHDRS: 0x1, CHGHDRS: 0x10, SETSYMLIST: 0x100 } as const;
 
-/** Steps that the MTA leaves out (NO*), and steps that need no reply (NR_*) (SMFIP_*). */
-export const Option = {
-  NOEOH: 0x40,
-  NR_HDR: 0x80,
-  NOUNKNOWN: 0x100,
-  NODATA: 0x200,
-  NR_CONN: 0x1000,
-  NR_HELO: 0x2000,
-  NR_MAIL: 0x4000,
-  NR_RCPT: 0x8000,
-  NR_DATA: 0x10000,
-  NR_UNKN: 0x20000,
-  NR_EOH: 0x40000,
-  NR_BODY: 0x80000,
-  /** Header values come and go with the white space that follows the colon. */
-  HDR_LEADSPC: 0x100000,
-} as const;
+/** Steps that the MTA leaves out, and whether header values keep the white space after the colon (SMFIP_*). */
+export const Option = { NOEOH: 0x40, NOUNKNOWN: 0x100, NODATA: 0x200, HDR_LEADSPC: 0x100000 } as const;
+
+/** The steps that get a reply, each with the option that waives it (SMFIP_NR_*). */
+export const NO_REPLY: Record<number, number> = {
+  [Command.HEADER]: 0x80,
+  [Command.CONNECT]: 0x1000,
+  [Command.HELO]: 0x2000,
+  [Command.MAIL]: 0x4000,
+  [Command.RCPT]: 0x8000,
+  [Command.DATA]: 0x10000,
+  [Command.UNKNOWN]: 0x20000,
+  [Command.EOH]: 0x40000,
+  [Command.BODY]: 0x80000,
+};
 
 /** Steps for which a milter can name the macros that it wants (SMFIM_*). */
 export const MacroStage = { ENVFROM: 2, EOM: 5 } as const;

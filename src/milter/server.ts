@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import type { Config } from '../config/schema.ts';
 import type { ListenerContext, Service } from '../daemon/service.ts';
 import { reasonOf, UserError } from '../errors.ts';
+import { Connections } from '../net/connections.ts';
 import { memberOf, plainAddress } from '../net/ip.ts';
 import { listen } from '../net/listen.ts';
 import { Connection } from './connection.ts';
@@ -29,7 +30,7 @@ export async function startMilter({ config, filter, log }: ListenerContext): Pro
   const address = config.milter.listen;
   if (!address) throw new UserError('the milter has no address: set milter.listen, or give --milter');
   const transport = 'path' in address ? 'unix' : 'tcp';
-  const connections = new Set<Connection>();
+  const connections = new Connections();
   let settings = config.milter;
   let isPeer = memberOf(settings.peers);
 
@@ -47,9 +48,8 @@ export async function startMilter({ config, filter, log }: ListenerContext): Pro
       return;
     }
     socket.setTimeout(settings.idle_seconds * 1000);
-    const connection = new Connection(socket, transport, filter, log);
+    const connection = new Connection(socket, transport, filter, log, () => connections.delete(connection));
     connections.add(connection);
-    connection.finished.then(() => connections.delete(connection));
   });
 
   await listen(server, address, 'milter.listen');
@@ -68,12 +68,7 @@ export async function startMilter({ config, filter, log }: ListenerContext): Pro
     },
     async close() {
       server.close();
-      for (const connection of connections) connection.drain();
-      const deadline = setTimeout(() => {
-        for (const connection of connections) connection.cutOff();
-      }, settings.shutdown_seconds * 1000);
-      await Promise.all([...connections].map((connection) => connection.finished));
-      clearTimeout(deadline);
+      await connections.close(settings.shutdown_seconds);
     },
   };
 }

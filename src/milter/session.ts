@@ -8,18 +8,10 @@ import { lastingParameters } from '../smtp/commands.ts';
 import { type ClientNames, NO_NAME } from '../smtp/reverse-name.ts';
 import { encodeFrame, type Frame, stringsOf } from './frames.ts';
 import { Head } from './head.ts';
-import {
-  LOGIN_MACRO,
-  negotiate,
-  QUEUE_ID_MACRO,
-  RELEASE_MACRO,
-  REVERSE_NAME_MACRO,
-  SERVER_MACRO,
-  type Transport,
-} from './negotiation.ts';
-import { Command, Option, ProtocolError, Reply } from './protocol.ts';
+import { Macro, negotiate, type Transport } from './negotiation.ts';
+import { Command, NO_REPLY, Option, ProtocolError, Reply } from './protocol.ts';
 
-/** Postfix reads the whole header again for each field that it deletes. Real mail has one a hop at most. */
+/** Postfix reads the whole header again for each field that it deletes. Real mail has at most one per hop. */
 const MAX_FORGED_VERDICTS = 100;
 /** Postfix allows 1,000 recipients by default, which is about a hundredth of this. */
 const MAX_RECIPIENT_BYTES = 4 * 1024 * 1024;
@@ -66,12 +58,15 @@ function namesOf(confirmed: string, reverse: string | undefined): ClientNames {
   return { confirmed: known(confirmed), reverse: reverse && known(reverse) };
 }
 
-function macroValue(data: Buffer | undefined, name: string): string | undefined {
-  const strings = data ? stringsOf(data.subarray(1)) : [];
-  for (let at = 0; at < strings.length; at += 2) {
-    if (strings[at] === name || strings[at] === `{${name}}`) return strings[at + 1] || undefined;
-  }
-  return undefined;
+/** `macros` holds names and values in turn. */
+function macroValue(macros: string[], name: string): string | undefined {
+  const at = macros.findIndex((text, index) => index % 2 === 0 && (text === name || text === `{${name}}`));
+  return (at >= 0 && macros[at + 1]) || undefined;
+}
+
+/** The MTA reads the text as a format string. */
+function refusalFrame({ code, message }: Refusal): Buffer {
+  return encodeFrame(Reply.REPLYCODE, `${code} ${message.replaceAll('%', '%%')}`);
 }
 
 export class Session {
@@ -82,7 +77,7 @@ export class Session {
   #clientName = '';
   #helo: string | undefined;
   /** The macros that were sent for the MAIL to come. */
-  #mailMacros: Buffer | undefined;
+  #mailMacros: string[] = [];
   #transaction: Transaction | undefined;
   /** Postfix's id for the current message, once it has told it. */
   queueId: string | undefined;
@@ -106,48 +101,33 @@ export class Session {
         this.#negotiate(data);
         break;
       case Command.MACRO:
-        if (data[0] === Command.MAIL) this.#mailMacros = data;
-        else if (this.busy) this.queueId ??= macroValue(data, QUEUE_ID_MACRO);
+        if (data[0] === Command.MAIL) this.#mailMacros = stringsOf(data.subarray(1));
+        else if (this.busy) this.queueId ??= macroValue(stringsOf(data.subarray(1)), Macro.QUEUE_ID);
         break;
       case Command.CONNECT:
         this.#client = clientAddress(data);
         this.#clientName = stringsOf(data)[0] ?? '';
         this.#helo = undefined;
-        this.#acknowledge(Option.NR_CONN);
         break;
       case Command.HELO:
         this.#helo = stringsOf(data)[0];
-        this.#acknowledge(Option.NR_HELO);
         break;
       case Command.MAIL:
         this.#mail(data);
-        this.#acknowledge(Option.NR_MAIL);
         break;
       case Command.RCPT:
         this.#recipient(data);
-        this.#acknowledge(Option.NR_RCPT);
-        break;
-      case Command.DATA:
-        this.#acknowledge(Option.NR_DATA);
         break;
       case Command.HEADER:
         this.#field(data);
-        this.#acknowledge(Option.NR_HDR);
-        break;
-      case Command.EOH:
-        this.#acknowledge(Option.NR_EOH);
         break;
       case Command.BODY:
         this.#body(data);
-        this.#acknowledge(Option.NR_BODY);
         break;
       case Command.BODYEOB:
         this.#body(data);
-        if (this.#current().isReleased) this.#pass();
+        if (this.#current().isReleased) this.#endWith(CONTINUE);
         else this.#events.end();
-        break;
-      case Command.UNKNOWN:
-        this.#acknowledge(Option.NR_UNKN);
         break;
       case Command.ABORT:
       case Command.QUIT_NC:
@@ -158,32 +138,26 @@ export class Session {
         this.#events.quit();
         break;
       default:
-        throw new ProtocolError(`unknown command 0x${command.toString(16)}`);
+        if (!(command in NO_REPLY)) throw new ProtocolError(`unknown command 0x${command.toString(16)}`);
     }
+    if (command in NO_REPLY && !this.#agreed(NO_REPLY[command])) this.#events.reply(CONTINUE);
   }
 
   /** Answers the end of the message, in one write. */
   conclude(result: Instruction | Refusal): void {
-    if (result instanceof Refusal) {
-      // The MTA reads the text as a format string.
-      this.#events.reply(
-        encodeFrame(Reply.REPLYCODE, `${result.code} ${result.message.replaceAll('%', '%%')}`),
-      );
-    } else {
-      this.#events.reply(result.action === 'tag' ? this.#tag(result.header) : DISCARD);
-    }
-    this.#transaction = undefined;
+    if (result instanceof Refusal) this.#endWith(refusalFrame(result));
+    else this.#endWith(result.action === 'tag' ? this.#tag(result.header) : DISCARD);
   }
 
-  #pass(): void {
-    this.#events.reply(CONTINUE);
+  #endWith(lastReply: Buffer): void {
+    this.#events.reply(lastReply);
     this.#transaction = undefined;
   }
 
   #tag(header: string | undefined): Buffer {
     const frames: Buffer[] = [];
-    // Fields count from 1 for each name, and an empty value deletes. Each deletion renumbers those below
-    // it, and ours would count too, so they go from the last up, and before ours goes in.
+    // Fields are numbered from 1 for each name, and an empty value deletes one. A deletion renumbers the fields
+    // below it, so delete from the last upwards, and insert ours afterwards.
     for (let index = this.#current().forgedVerdicts; index > 0; index--) {
       frames.push(encodeFrame(Reply.CHGHEADER, index, VERDICT_FIELD, ''));
     }
@@ -205,10 +179,6 @@ export class Session {
     return ((this.#options ?? 0) & option) !== 0;
   }
 
-  #acknowledge(noReply: number): void {
-    if (!this.#agreed(noReply)) this.#events.reply(CONTINUE);
-  }
-
   #current(): Transaction {
     if (!this.#transaction) throw new ProtocolError('part of a message came before MAIL');
     return this.#transaction;
@@ -223,13 +193,13 @@ export class Session {
       parameters: lastingParameters(parameters),
       client: this.#client,
       helo: this.#helo,
-      login: macroValue(this.#mailMacros, LOGIN_MACRO),
-      names: namesOf(this.#clientName, macroValue(this.#mailMacros, REVERSE_NAME_MACRO)),
-      server: macroValue(this.#mailMacros, SERVER_MACRO),
+      login: macroValue(this.#mailMacros, Macro.LOGIN),
+      names: namesOf(this.#clientName, macroValue(this.#mailMacros, Macro.REVERSE_NAME)),
+      server: macroValue(this.#mailMacros, Macro.SERVER),
     };
-    const isReleased = macroValue(this.#mailMacros, RELEASE_MACRO) !== undefined;
-    this.queueId = macroValue(this.#mailMacros, QUEUE_ID_MACRO);
-    this.#mailMacros = undefined;
+    const isReleased = macroValue(this.#mailMacros, Macro.RELEASE) !== undefined;
+    this.queueId = macroValue(this.#mailMacros, Macro.QUEUE_ID);
+    this.#mailMacros = [];
     const head = new Head((lines) => this.#events.content(lines));
     this.#transaction = {
       envelope,

@@ -1,6 +1,6 @@
 // Shares the event loop between big mail and small. A small message needs a dozen turns of the loop, so
-// turns must stay short however many big messages are under way: together, those move only so many
-// bytes a turn, in the order of their asking.
+// turns must stay short. All big messages together therefore move a limited number of bytes in each turn,
+// first come, first served.
 
 /** How much of a message moves without waiting. */
 const FREE_BYTES = 128 * 1024;

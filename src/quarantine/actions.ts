@@ -54,7 +54,7 @@ export async function release(
   id: string,
   via: Address,
   user: string,
-  settings?: DeliverySettings,
+  settings: DeliverySettings,
 ): Promise<Release> {
   const unclaim = claim(quarantine, quarantine.get(id).id);
   try {

@@ -1,4 +1,4 @@
-// smtp-server's splitter of commands, which can also tell whether the client has sent more than it was given.
+// smtp-server's splitter of commands, extended to tell whether the client has sent more than the current command.
 import { SMTPStream } from 'smtp-server/lib/smtp-stream.js';
 
 const LF = 0x0a;

@@ -1,19 +1,13 @@
 // Reads what the filter needs out of command lines. The lines themselves pass on untouched, and the
 // next hop judges their syntax, so these readers are lenient. Each gives undefined for a line of
 // another form.
-import { isIP } from 'node:net';
-import { fromWire, toWire } from './wire-text.ts';
+import { fromWire } from './wire-text.ts';
 
 export interface Path {
   /** As it was written, without angle brackets. */
   address: string;
   parameters: string[];
 }
-
-/** XFORWARD's attributes by name. The values are xtext, as they came. */
-export type Forwarded = Map<string, string>;
-
-export const XFORWARD_ATTRIBUTES = ['NAME', 'ADDR', 'PORT', 'PROTO', 'HELO', 'IDENT', 'SOURCE'];
 
 /** The MAIL parameters that still hold when a message is released, each with the extension that it needs. */
 export const LASTING_PARAMETERS = new Map([
@@ -27,10 +21,7 @@ export const LASTING_PARAMETERS = new Map([
 // the brackets out.
 const PATH = /^(?:MAIL +FROM|RCPT +TO) *:[ \t]*(?:<((?:"(?:\\.|[^"\\])*"|[^">])*)>|([^ \t]+))(.*)$/i;
 
-// RFC 5321 section 4.5.3.1.4, less the CRLF.
-const MAX_COMMAND_LENGTH = 510;
-
-function wordsOf(text: string): string[] {
+export function wordsOf(text: string): string[] {
   return text.split(/[ \t]+/).filter((word) => word !== '');
 }
 
@@ -62,50 +53,4 @@ export function parsePath(line: string): Path | undefined {
 export function declaredSize({ parameters }: Path): number {
   const size = parameters.find((parameter) => /^SIZE=\d+$/i.test(parameter));
   return size ? Number(size.slice('SIZE='.length)) : 0;
-}
-
-/** Postfix's XFORWARD_README. */
-export function parseXforward(line: string): Forwarded | undefined {
-  const attributes: Forwarded = new Map();
-  for (const word of wordsOf(line).slice(1)) {
-    const name = keywordOf(word);
-    if (!word.includes('=') || !XFORWARD_ATTRIBUTES.includes(name)) return undefined;
-    attributes.set(name, word.slice(name.length + 1));
-  }
-  return attributes.size > 0 ? attributes : undefined;
-}
-
-/** The commands that pass on those attributes that the next hop knows. */
-export function xforwardCommands(forwarded: Forwarded, offered: string[]): string[] {
-  const commands: string[] = [];
-  for (const [name, value] of forwarded) {
-    if (!offered.includes(name)) continue;
-    const attribute = ` ${name}=${value}`;
-    const last = commands.at(-1);
-    if (last && last.length + attribute.length <= MAX_COMMAND_LENGTH)
-      commands[commands.length - 1] += attribute;
-    else commands.push(`XFORWARD${attribute}`);
-  }
-  return commands;
-}
-
-/** RFC 3461 section 4, cut to the 255 characters that Postfix takes for an attribute. */
-export function toXtext(text: string): string {
-  const escaped = (byte: string): string => `+${Buffer.from(byte, 'latin1').toString('hex').toUpperCase()}`;
-  const xtext = toWire(text).replace(/[^!-*,-<>-~]/g, escaped);
-  return xtext.slice(0, 255).replace(/\+.?$/, '');
-}
-
-/** An attribute's text, decoded from xtext (RFC 3461 section 4), if Postfix knew it. */
-export function forwardedValue(forwarded: Forwarded, name: string): string | undefined {
-  const xtext = forwarded.get(name);
-  if (!xtext || /^\[(UNAVAILABLE|TEMPUNAVAIL)\]$/i.test(xtext)) return undefined;
-  return fromWire(
-    xtext.replace(/\+([0-9A-F]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16))),
-  );
-}
-
-export function forwardedAddress(forwarded: Forwarded): string | undefined {
-  const address = forwardedValue(forwarded, 'ADDR')?.replace(/^IPv6:/i, '');
-  return address && isIP(address) ? address : undefined;
 }

@@ -1,10 +1,10 @@
-// Every override of smtp-server, which is pinned because these reach into it. The library splits
+// Our overrides of smtp-server, which is pinned because they use its private members. The library splits
 // commands, paces pipelining, does STARTTLS, times idle clients out, and answers NOOP, HELP and VRFY.
 // Its own handling of the envelope and the message would refuse or change good mail, so those commands go
 // to our `Session` as they came. Whatever fails there, the client gets 421, unless the next hop refused it.
 import type { Socket } from 'node:net';
 import type { Logger } from 'pino';
-import { SMTPServer } from 'smtp-server';
+import type { SMTPServer } from 'smtp-server';
 import { SMTPConnection } from 'smtp-server/lib/smtp-connection.js';
 import type { SMTPStream } from 'smtp-server/lib/smtp-stream.js';
 import { reasonOf } from '../errors.ts';
@@ -13,8 +13,7 @@ import { isBulk, waitTurn } from '../net/turns.ts';
 import { CommandStream } from './command-stream.ts';
 import { hasControlCharacter, verbOf } from './commands.ts';
 import { encodeReply, type Reply, reply } from './reply.ts';
-import { ownRefusal, type Session } from './session.ts';
-import type { Site } from './site.ts';
+import type { Session } from './session.ts';
 import { DotReader } from './transparency.ts';
 import { ClientRefused } from './xclient.ts';
 
@@ -30,30 +29,16 @@ const OUR_COMMANDS = new Map<string, Step>([
   ['RSET', (session) => session.reset()],
 ]);
 
-/** All others are unknown: AUTH, XCLIENT, and the library's jokes. */
+/** All others are unknown: AUTH, XCLIENT, and the library's joke commands. */
 const LIBRARY_COMMANDS = new Set(['NOOP', 'HELP', 'VRFY', 'QUIT', 'STARTTLS']);
 
 /** A long pipeline of commands that need no next hop must not keep other clients waiting. */
 const STEPS_A_TURN = 16;
 
-/** The library's settings for a site. This server never listens: the proxy accepts connections itself. */
-export function libraryFor(site: Site): SMTPServer {
-  return new SMTPServer({
-    ...site.tls,
-    name: site.hostname,
-    logger: false,
-    // Without a certificate of ours it would use one whose key is published.
-    disabledCommands: site.tls ? [] : ['STARTTLS'],
-    minVersion: 'TLSv1.2',
-    hideENHANCEDSTATUSCODES: false,
-    socketTimeout: site.idle_seconds * 1000,
-    maxCommandLength: site.max_line_length,
-  });
-}
+const SHUTTING_DOWN = reply(421, '4.3.2 Shutting down, try again later');
 
 export interface ConnectionParts {
   library: SMTPServer;
-  site: Site;
   session: Session;
   log: Logger;
   /** Called once, when the socket is closed and no mail of it is in flight. */
@@ -68,13 +53,14 @@ export class Connection extends SMTPConnection {
   #isBusy = false;
   /** The client may send nothing until it has the next reply, the first of which is the greeting. */
   #mustWait = true;
-  #stopping: 'after the message' | 'now' | undefined;
+  /** At shutdown: `drain` or `cutOff`, to be tried again after each reply. */
+  #stop: (() => void) | undefined;
 
   constructor(socket: Socket, parts: ConnectionParts) {
-    // Given an id, it draws no random one.
+    // An id spares the library from making a random one.
     super(parts.library, socket, { id: 'smtp' });
     this.#parts = parts;
-    // A client that resets the connection is no news, and 'close' follows.
+    // A reset by the client needs no log line, and 'close' follows.
     this.on('error', () => {});
   }
 
@@ -90,18 +76,22 @@ export class Connection extends SMTPConnection {
     });
   }
 
-  /** Says 421 and closes, but never while a reply is owed: the next hop may be taking the message. */
-  stop(when: 'after the message' | 'now'): void {
-    this.#stopping = when;
-    if (this.#isBusy && when === 'now') this.#parts.session.interrupt();
-    if (this.#isBusy || (when !== 'now' && this.#parts.session.isInTransaction)) return;
-    this.#reply(reply(421, '4.3.2 Shutting down, try again later'));
+  drain(): void {
+    this.#stop = this.drain;
+    if (!this.#isBusy && !this.#parts.session.isInTransaction) this.#reply(SHUTTING_DOWN);
+  }
+
+  /** Never closes while a reply is owed: the next hop may be taking the message. */
+  cutOff(): void {
+    this.#stop = this.cutOff;
+    if (this.#isBusy) this.#parts.session.interrupt();
+    else this.#reply(SHUTTING_DOWN);
   }
 
   /** Only the library's own replies come through here, and each is one line. */
   override send(code: number, text?: string | string[] | null, context?: string | false): void {
     const line = `${this._getEnhancedStatusCode(code, context)} ${text}`.trim();
-    this.#reply(code >= 500 ? ownRefusal(this.#parts.site, code, line) : reply(code, line));
+    this.#reply(code >= 500 ? this.#parts.session.refuse(code, line) : reply(code, line));
   }
 
   override upgrade(callback: () => void): void {
@@ -125,13 +115,13 @@ export class Connection extends SMTPConnection {
     const parser = new CommandStream(this._server.options.maxCommandLength, (command, next) =>
       this.#readCommand(command, next),
     );
-    // Its own takes a turn of the event loop for every stuffed dot.
+    // The library's reader takes a turn of the event loop for every stuffed dot.
     parser._feedDataStream = (chunk, next) => this.#readMessage(parser, chunk, next);
     // A client that has stopped sending has had all its replies by now. Half a command is not run.
     parser._flushData = () => this.close();
     parser.on('error', () => {
       // RFC 5321 section 4.5.3.1.9.
-      this.#reply(ownRefusal(this.#parts.site, 500, '5.5.2 Line too long'));
+      this.#reply(this.#parts.session.refuse(500, '5.5.2 Line too long'));
       this.close();
     });
     return parser;
@@ -144,14 +134,14 @@ export class Connection extends SMTPConnection {
   }
 
   #readCommand(command: Buffer, next: () => void): void {
-    const { session, site } = this.#parts;
+    const { session } = this.#parts;
     const line = command.toString('latin1');
     const verb = verbOf(line);
     const step = OUR_COMMANDS.get(verb);
     this.#mustWait = session.mustWaitAfter(verb);
     if (!step) this._onCommand(command, next);
     else if (!hasControlCharacter(line)) this.#run(() => step(session, line), next);
-    else this.#run(() => ownRefusal(site, 501, '5.5.2 Control character in command'), next);
+    else this.#run(() => session.refuse(501, '5.5.2 Control character in command'), next);
   }
 
   #readMessage(parser: SMTPStream, chunk: Buffer, next: (error?: Error | null) => void): void {
@@ -173,7 +163,7 @@ export class Connection extends SMTPConnection {
 
   /** Runs a step to its end even if the client leaves meanwhile: after the final dot, the mail is ours. */
   async #run(step: () => Reply | Promise<Reply>, next: () => void): Promise<void> {
-    // The second flag keeps the library's idle timer from blaming the client for our wait.
+    // `_handlerPending` stops the library from timing the client out while it waits for us.
     this.#isBusy = this._handlerPending = true;
     let answer: Reply;
     let isRefused = false;
@@ -192,7 +182,7 @@ export class Connection extends SMTPConnection {
     }
     this.#reply(answer);
     if (isRefused) this.close();
-    if (this.#stopping) this.stop(this.#stopping);
+    this.#stop?.();
     if (++this.#steps % STEPS_A_TURN === 0) setImmediate(() => this._whenWritable(next));
     else this._whenWritable(next);
   }

@@ -7,11 +7,11 @@ import { reasonOf } from '../errors.ts';
 import type { Envelope } from '../filter/task.ts';
 import type { Address } from '../net/address.ts';
 import { LOCAL } from '../net/ip.ts';
-import { keywordOf, LASTING_PARAMETERS, toXtext, xforwardCommands } from './commands.ts';
+import { keywordOf, LASTING_PARAMETERS } from './commands.ts';
 import { type Dial, type Extensions, extensionsOf, NextHop } from './next-hop.ts';
 import { formatReply, isPositive, type Reply } from './reply.ts';
 import { type ClientNames, NO_NAME, nameLookup } from './reverse-name.ts';
-import { toWire } from './wire-text.ts';
+import { toWire, toXtext } from './wire-text.ts';
 import {
   nameClient,
   offerOf,
@@ -21,6 +21,7 @@ import {
   untrustedSource,
   xclientAddress,
 } from './xclient.ts';
+import { xforwardCommands } from './xforward.ts';
 
 export interface Delivery {
   accepted: string[];
@@ -73,15 +74,10 @@ async function connectFor(dial: Dial, address: Address, envelope: Envelope): Pro
 }
 
 /** Tells the next hop of the client, in whichever way it offers. */
-async function present(
-  hop: NextHop,
-  offer: Extensions,
-  envelope: Envelope,
-  settings: DeliverySettings,
-): Promise<void> {
+async function present(hop: NextHop, offer: Extensions, envelope: Envelope, dns: string[]): Promise<void> {
   const { client, helo, login } = envelope;
   if (!client || !(takesXclient(offer) || offer.has('XFORWARD'))) return;
-  const names = envelope.names ?? (await nameLookup(settings.dns_servers)(client));
+  const names = envelope.names ?? (await nameLookup(dns)(client));
   if (!judgesClients(offer)) {
     for (const command of forwardingCommands(offer, client, names, helo)) await hop.ask(command);
     return;
@@ -103,7 +99,7 @@ export async function deliver(
   address: Address,
   envelope: Envelope,
   message: Iterable<Buffer>,
-  settings: DeliverySettings = { upstream_timeout_seconds: 90, dns_servers: [] },
+  settings: DeliverySettings,
 ): Promise<Delivery> {
   const open = new Set(envelope.to);
   const refused: Delivery['refused'] = [];
@@ -114,7 +110,7 @@ export async function deliver(
   };
   try {
     const [hop, offer] = await connectFor(dial, address, envelope);
-    await present(hop, offer, envelope, settings);
+    await present(hop, offer, envelope, settings.dns_servers);
     insistOn(await hop.ask(mailCommand(envelope, offer)));
     for (const recipient of open) {
       const answer = await hop.ask(toWire(`RCPT TO:<${recipient}>`));

@@ -52,10 +52,10 @@ export class IncomingMessage {
     if (this.#answer) return this.#answer;
     let answer: Reply;
     try {
-      const decision = await this.#task.decide(this.#unscored);
+      const instruction = await this.#task.decide(this.#unscored);
       answer =
-        decision.action === 'quarantine'
-          ? reply(250, `2.0.0 Ok: accepted as ${decision.id}`)
+        instruction.action === 'quarantine'
+          ? reply(250, `2.0.0 Ok: accepted as ${instruction.id}`)
           : await relay.send(this.#task.tagged());
     } catch (error) {
       if (error instanceof ClientRefused) return this.#close(error.reply);

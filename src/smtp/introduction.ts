@@ -6,9 +6,9 @@ import { reasonOf } from '../errors.ts';
 import { isLoopback, LOCAL } from '../net/ip.ts';
 import { type Dial, type Extensions, extensionsOf, HopFailure, type NextHop } from './next-hop.ts';
 import { formatReply, isPositive } from './reply.ts';
-import type { ClientNames } from './reverse-name.ts';
 import type { Site } from './site.ts';
 import {
+  type Client,
   ClientRefused,
   nameClient,
   offerOf,
@@ -18,21 +18,6 @@ import {
   takesXclient,
   untrustedSource,
 } from './xclient.ts';
-
-/** The two ends of a client's connection. */
-export interface Client {
-  address: string;
-  port: number;
-  serverAddress: string;
-  serverPort: number;
-}
-
-/** A connection on which the client's own HELO or EHLO can follow. */
-export interface Introduced {
-  hop: NextHop;
-  /** Where we had to look them up. */
-  names?: ClientNames;
-}
 
 let relayTests = 0;
 
@@ -45,7 +30,7 @@ function madeUpStranger(): string {
 }
 
 /** HAProxy's PROXY protocol, section 2.1. */
-async function byProxyProtocol(hop: NextHop, client: Client, site: Site): Promise<Introduced> {
+async function byProxyProtocol(hop: NextHop, client: Client, site: Site): Promise<NextHop> {
   const { address, serverAddress, port, serverPort } = client;
   const family = isIPv6(address) ? 'TCP6' : 'TCP4';
   try {
@@ -56,7 +41,7 @@ async function byProxyProtocol(hop: NextHop, client: Client, site: Site): Promis
     // A server that does not expect the line greets all the same, and then refuses it as a command.
     const answer = await hop.ask(ownHello(site.hostname));
     if (!isPositive(answer)) throw hop.fail(`it answered the PROXY line with "${formatReply(answer)}"`);
-    return { hop };
+    return hop;
   } catch (error) {
     if (error instanceof ClientRefused) throw error;
     const mend =
@@ -65,15 +50,15 @@ async function byProxyProtocol(hop: NextHop, client: Client, site: Site): Promis
   }
 }
 
-async function byXclient(hop: NextHop, offer: Extensions, client: Client, site: Site): Promise<Introduced> {
-  const names = await site.lookUpNames(client.address);
-  await nameClient(hop, offer, { ...client, names });
-  return { hop, names };
+async function byXclient(hop: NextHop, offer: Extensions, client: Client, site: Site): Promise<NextHop> {
+  client.names = await site.lookUpNames(client.address);
+  await nameClient(hop, offer, client);
+  return hop;
 }
 
 /**
- * For a socket that `permit_inet_interfaces` would trust. Asks to relay for a made-up stranger, and hangs up.
- * Any refusal but that of relay control might hide a permit that a real stranger would reach.
+ * Tests a socket that `permit_inet_interfaces` would trust: asks to relay for a made-up stranger, and hangs up.
+ * Only "Relay access denied" passes. Another refusal might come before a permit that a real stranger would reach.
  */
 async function insistOnRelayControl(hop: NextHop, offer: Extensions): Promise<void> {
   const address = madeUpStranger();
@@ -96,15 +81,15 @@ async function insistOnRelayControl(hop: NextHop, offer: Extensions): Promise<vo
   );
 }
 
-/** `source` is given where it is none of the machine's interfaces. */
-async function inFront(dial: Dial, client: Client, site: Site, source?: string): Promise<Introduced> {
+/** `source`, if given, is an address to connect from that `permit_inet_interfaces` does not trust. */
+async function inFront(dial: Dial, client: Client, site: Site, source?: string): Promise<NextHop> {
   const hop = dial(source);
   const greeting = await hop.greeting();
   const { ours = LOCAL, theirs } = hop.ends;
   if (client.address === ours) {
     passOnRefusal(hop, greeting);
     hop.insistOnWelcome(greeting);
-    return { hop };
+    return hop;
   }
 
   const answer = greeting.code === 220 ? await hop.ask(ownHello(site.hostname)) : greeting;
@@ -127,13 +112,14 @@ async function inFront(dial: Dial, client: Client, site: Site, source?: string):
   return byXclient(next, await offerOf(next, site.hostname), client, site);
 }
 
-export async function introduce(dial: Dial, client: Client, site: Site): Promise<Introduced> {
+/** Gives a connection on which the client's own HELO or EHLO can follow. */
+export async function introduce(dial: Dial, client: Client, site: Site): Promise<NextHop> {
   if (site.proxy_protocol) return byProxyProtocol(dial(), client, site);
   if (site.placement !== 'front') {
     // Behind Postfix, the client is a listed peer, which has judged the real one.
     const hop = dial();
     hop.insistOnWelcome(await hop.greeting());
-    return { hop };
+    return hop;
   }
   const source = untrustedSource(site.upstream);
   const isOnLocalhost = 'host' in site.upstream && site.upstream.host === LOCAL;

@@ -38,7 +38,7 @@ export class NextHop {
   readonly #address: Address;
   readonly #socket: Socket;
   readonly #replies = new ReplyReader();
-  /** Runs from the start of each wait. Bytes that drip in do not put it off, as they would the socket's own. */
+  /** Restarted for each wait. Unlike the socket's own time-out, a reply that trickles in does not extend it. */
   readonly #deadline: NodeJS.Timeout;
   #waiting: { replies: number; resolve(reply: Reply): void; reject(failure: HopFailure): void } | undefined;
   #stage: 'commands' | 'message' | 'final dot' = 'commands';
@@ -125,7 +125,7 @@ export class NextHop {
     return this.#failure();
   }
 
-  /** Fails whatever is under way, unless the next hop may be queueing a message: that would come twice. */
+  /** Fails whatever is under way, unless the next hop may be queueing a message, which a retry would duplicate. */
   interrupt(reason: string): void {
     if (this.#stage !== 'final dot') this.#end(reason);
   }

@@ -3,15 +3,14 @@
 import { createServer, type Socket } from 'node:net';
 import type { ListenerContext, Service } from '../daemon/service.ts';
 import { reasonOf, UserError } from '../errors.ts';
+import { Connections } from '../net/connections.ts';
 import { hangUp } from '../net/hang-up.ts';
 import { LOCAL, plainAddress, subscriberOf } from '../net/ip.ts';
 import { listen } from '../net/listen.ts';
-import { Connection, libraryFor } from './connection.ts';
-import type { Client } from './introduction.ts';
+import { Connection } from './connection.ts';
 import { Session } from './session.ts';
 import { siteOf } from './site.ts';
-
-const SOCKET_CLIENT: Client = { address: LOCAL, port: 0, serverAddress: LOCAL, serverPort: 0 };
+import type { Client } from './xclient.ts';
 
 /** Gives undefined for a client that has gone already. */
 function tcpClient({ remoteAddress, remotePort, localAddress, localPort }: Socket): Client | undefined {
@@ -28,10 +27,9 @@ export async function startProxy({ config, filter, log }: ListenerContext): Prom
   const address = config.smtp.listen;
   if (!address) throw new UserError('the proxy needs an address: give --smtp, or set smtp.listen');
   let site = siteOf(config);
-  let library = libraryFor(site);
-  const connections = new Set<Connection>();
+  const isOnSocket = 'path' in address;
+  const connections = new Connections();
   const openBySubscriber = new Map<string, number>();
-  let onLastEnd = (): void => {};
 
   function count(subscriber: string, change: number): void {
     const open = (openBySubscriber.get(subscriber) ?? 0) + change;
@@ -41,7 +39,7 @@ export async function startProxy({ config, filter, log }: ListenerContext): Prom
 
   /** Why a client is turned away: `text` for the client, `reason` for the log. */
   function objectionTo(client: Client, subscriber: string): { text: string; reason: string } | undefined {
-    if (site.placement !== 'front' && client !== SOCKET_CLIENT && !site.isPeer(client.address)) {
+    if (site.placement !== 'front' && !isOnSocket && !site.isPeer(client.address)) {
       return { text: '4.7.0 Access denied', reason: 'it is not listed in smtp.peers' };
     }
     if (connections.size >= site.max_connections) {
@@ -72,18 +70,19 @@ export async function startProxy({ config, filter, log }: ListenerContext): Prom
     const onEnd = (): void => {
       connections.delete(connection);
       count(subscriber, -1);
-      if (connections.size === 0) onLastEnd();
     };
     const session = new Session(client, site, filter);
-    const connection = new Connection(socket, { library, site, session, log, onEnd });
+    const connection = new Connection(socket, { library: site.library, session, log, onEnd });
     connections.add(connection);
     count(subscriber, 1);
     connection.init();
   }
 
-  // Half-open, so that a client that has sent its all still gets its replies.
+  // Half-open, so that a client that has closed its side still gets its replies.
   const server = createServer({ allowHalfOpen: true }, (socket) => {
-    const client = 'path' in address ? SOCKET_CLIENT : tcpClient(socket);
+    const client = isOnSocket
+      ? { address: LOCAL, port: 0, serverAddress: LOCAL, serverPort: 0 }
+      : tcpClient(socket);
     if (client) admit(socket, client);
     else socket.destroy();
   });
@@ -93,23 +92,13 @@ export async function startProxy({ config, filter, log }: ListenerContext): Prom
   return {
     prepare(next) {
       const nextSite = siteOf(next);
-      const nextLibrary = libraryFor(nextSite);
       return () => {
         site = nextSite;
-        library = nextLibrary;
       };
     },
     async close() {
       server.close();
-      if (connections.size === 0) return;
-      const deadline = setTimeout(() => {
-        for (const connection of connections) connection.stop('now');
-      }, site.shutdown_seconds * 1000);
-      await new Promise<void>((resolve) => {
-        onLastEnd = resolve;
-        for (const connection of connections) connection.stop('after the message');
-      });
-      clearTimeout(deadline);
+      await connections.close(site.shutdown_seconds);
     },
   };
 }

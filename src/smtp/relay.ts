@@ -1,21 +1,20 @@
 // One client's side of the conversation with the next hop. It connects at `open`, or when there is something
 // to say. If the next hop hangs up between messages, or while a slow client sends one, it connects again,
 // introduces the client again, and repeats what had been accepted. Fails with a `HopFailure`.
-import { type Forwarded, xforwardCommands } from './commands.ts';
-import { type Client, introduce } from './introduction.ts';
+import { introduce } from './introduction.ts';
 import { type Extensions, extensionsOf, HopFailure, NextHop } from './next-hop.ts';
 import { formatReply, isPositive, type Reply } from './reply.ts';
-import type { ClientNames } from './reverse-name.ts';
 import type { Site } from './site.ts';
-import { ClientRefused, talkOutOfTurn } from './xclient.ts';
+import { type Client, ClientRefused, talkOutOfTurn } from './xclient.ts';
+import { type Forwarded, xforwardCommands } from './xforward.ts';
 
 const STOPPING = 'the daemon is stopping';
 
 export class Relay {
   /** Set once the client has not waited for a reply. Each connection to the next hop is then told so. */
   isOutOfTurn = false;
-  /** The client's names, if the next hop had them from us. */
-  names: ClientNames | undefined;
+  /** What the next hop offered to the last `hello`. */
+  extensions: Extensions = new Map();
   readonly #client: Client;
   readonly #site: Site;
   #hop: NextHop | undefined;
@@ -26,7 +25,6 @@ export class Relay {
   #openFailure: unknown;
   #isInterrupted = false;
   #hello = '';
-  #extensions: Extensions = new Map();
   #forwarded: Forwarded = new Map();
   /** The MAIL and RCPT commands that the next hop accepted for this message. */
   #envelope: string[] = [];
@@ -35,11 +33,6 @@ export class Relay {
   constructor(client: Client, site: Site) {
     this.#client = client;
     this.#site = site;
-  }
-
-  /** What the next hop offered to the last `hello`. */
-  get extensions(): Extensions {
-    return this.#extensions;
   }
 
   /** Connects before the client is greeted. It rejects only where the next hop refuses that client. */
@@ -57,7 +50,7 @@ export class Relay {
     await this.#tellOutOfTurn(hop);
     const answer = await hop.ask(line);
     this.#hello = line;
-    this.#extensions = extensionsOf(answer);
+    this.extensions = extensionsOf(answer);
     return answer;
   }
 
@@ -108,11 +101,9 @@ export class Relay {
   async #connect(): Promise<NextHop> {
     if (this.#openFailure) throw this.#openFailure;
     // No command of the client's can reach a connection until this has succeeded.
-    const { hop, names } = await introduce((source) => this.#dial(source), this.#client, this.#site);
-    this.#hop = hop;
-    this.names = names;
+    this.#hop = await introduce((source) => this.#dial(source), this.#client, this.#site);
     this.#needsReset = false;
-    return hop;
+    return this.#hop;
   }
 
   async #tellOutOfTurn(hop: NextHop): Promise<void> {
@@ -123,7 +114,7 @@ export class Relay {
 
   async #reconnect(): Promise<NextHop> {
     const hop = await this.#connect();
-    this.#extensions = extensionsOf(await this.#insist(hop, this.#hello));
+    this.extensions = extensionsOf(await this.#insist(hop, this.#hello));
     return hop;
   }
 
@@ -137,7 +128,7 @@ export class Relay {
 
   /** XFORWARD serves the next hop's log alone, so a refusal does not stop the mail. */
   async #forward(hop: NextHop): Promise<void> {
-    const offered = this.#extensions.get('XFORWARD') ?? [];
+    const offered = this.extensions.get('XFORWARD') ?? [];
     for (const command of xforwardCommands(this.#forwarded, offered)) await hop.ask(command);
   }
 

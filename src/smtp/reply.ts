@@ -41,21 +41,15 @@ export class ReplyReader {
   /** Takes the next bytes, as Latin-1, and gives the replies that they complete. */
   read(text: string): Reply[] {
     const replies: Reply[] = [];
-    let start = 0;
-    for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', start)) {
-      this.#append(text.slice(start, end + 1));
-      start = end + 1;
-      const complete = this.#endLine();
+    for (let start = 0, end = 0; start < text.length; start = end) {
+      end = text.indexOf('\n', start) + 1 || text.length;
+      this.#bytes += end - start;
+      if (this.#bytes > MAX_REPLY_BYTES) throw new Error('its reply is too long');
+      this.#partial += text.slice(start, end);
+      const complete = text[end - 1] === '\n' && this.#endLine();
       if (complete) replies.push(complete);
     }
-    this.#append(text.slice(start));
     return replies;
-  }
-
-  #append(text: string): void {
-    this.#bytes += text.length;
-    if (this.#bytes > MAX_REPLY_BYTES) throw new Error('its reply is too long');
-    this.#partial += text;
   }
 
   #endLine(): Reply | undefined {

@@ -1,25 +1,16 @@
-// What the proxy answers to one client: a method a command, each giving the reply. It knows no socket.
+// What the proxy answers to one client: each command has a method, which gives the reply. It knows no socket.
 // The caller runs one at a time, and `close` only between them. A method that cannot reach the next
 // hop rejects with a `HopFailure`.
 import type { Filter } from '../filter/listener.ts';
 import type { Envelope } from '../filter/task.ts';
-import {
-  declaredSize,
-  type Forwarded,
-  forwardedAddress,
-  forwardedValue,
-  lastingParameters,
-  parsePath,
-  parseXforward,
-  XFORWARD_ATTRIBUTES,
-} from './commands.ts';
+import { declaredSize, lastingParameters, parsePath } from './commands.ts';
 import { IncomingMessage, tooBig } from './incoming-message.ts';
-import type { Client } from './introduction.ts';
 import { Relay } from './relay.ts';
 import { isPositive, type Reply, reply } from './reply.ts';
-import { NO_NAME } from './reverse-name.ts';
 import type { Site } from './site.ts';
 import { fromWire } from './wire-text.ts';
+import type { Client } from './xclient.ts';
+import { type Forwarded, forwardedClient, parseXforward, XFORWARD_ATTRIBUTES } from './xforward.ts';
 
 /** The next hop's extensions that work through us as they are. */
 const PASSED_EXTENSIONS = ['PIPELINING', '8BITMIME', 'SMTPUTF8', 'DSN', 'ENHANCEDSTATUSCODES'];
@@ -28,11 +19,6 @@ const PASSED_EXTENSIONS = ['PIPELINING', '8BITMIME', 'SMTPUTF8', 'DSN', 'ENHANCE
 const LAST_IN_GROUP = new Set(['EHLO', 'HELO', 'DATA', 'NOOP', 'VRFY']);
 
 const OK = reply(250, '2.0.0 Ok');
-
-/** A refusal of our own. After the queue a 5xx would make a bounce, so there it is temporary. */
-export function ownRefusal(site: Site, code: number, text: string): Reply {
-  return site.isAfterQueue ? reply(451, text.replace(/^5/, '4')) : reply(code, text);
-}
 
 export class Session {
   readonly #client: Client;
@@ -69,7 +55,7 @@ export class Session {
     return !this.#mayPipeline || LAST_IN_GROUP.has(verb);
   }
 
-  /** The client did not wait. What follows from that is for Postfix to say. */
+  /** The client did not wait for a reply. Postfix is told, and decides what to do about it. */
   noteOutOfTurn(): void {
     if (this.#site.placement === 'front') this.#relay.isOutOfTurn = true;
   }
@@ -77,7 +63,7 @@ export class Session {
   /** HELO or EHLO. */
   async hello(line: string): Promise<Reply> {
     const name = fromWire(line.slice('EHLO '.length)).trim();
-    if (name === '') return this.#refuse(501, '5.5.4 Syntax: EHLO hostname');
+    if (name === '') return this.refuse(501, '5.5.4 Syntax: EHLO hostname');
     // RFC 5321 section 4.1.4: it resets the transaction.
     this.reset();
     this.#helo = undefined;
@@ -96,42 +82,38 @@ export class Session {
   }
 
   xforward(line: string): Reply {
-    if (this.#site.placement === 'front') return this.#refuse(550, '5.7.0 Not authorised');
-    if (this.#envelope) return this.#refuse(503, '5.5.1 A transaction is in progress');
+    if (this.#site.placement === 'front') return this.refuse(550, '5.7.0 Not authorised');
+    if (this.#envelope) return this.refuse(503, '5.5.1 A transaction is in progress');
     const attributes = parseXforward(line);
-    if (!attributes) return this.#refuse(501, '5.5.4 Syntax: XFORWARD attribute=value ...');
+    if (!attributes) return this.refuse(501, '5.5.4 Syntax: XFORWARD attribute=value ...');
     this.#forwarded = new Map([...this.#forwarded, ...attributes]);
     return OK;
   }
 
   async mail(line: string): Promise<Reply> {
-    if (!this.#helo) return this.#refuse(503, '5.5.1 Need HELO or EHLO command');
-    if (this.#envelope) return this.#refuse(503, '5.5.1 Nested MAIL command');
+    if (!this.#helo) return this.refuse(503, '5.5.1 Need HELO or EHLO command');
+    if (this.#envelope) return this.refuse(503, '5.5.1 Nested MAIL command');
     const path = parsePath(line);
-    if (!path) return this.#refuse(501, '5.5.4 Syntax: MAIL FROM:<address>');
+    if (!path) return this.refuse(501, '5.5.4 Syntax: MAIL FROM:<address>');
     if (declaredSize(path) > this.#site.maxMessageBytes && !this.#site.isAfterQueue)
       return tooBig(this.#site);
     const answer = await this.#relay.mail(line, this.#forwarded);
     if (!isPositive(answer)) return answer;
-    const isForwarded = this.#forwarded.size > 0;
+    const direct = { client: this.#client.address, helo: this.#helo, names: this.#client.names };
     this.#envelope = {
       from: path.address,
       to: [],
       parameters: lastingParameters(path.parameters),
-      client: isForwarded ? forwardedAddress(this.#forwarded) : this.#client.address,
-      helo: isForwarded ? forwardedValue(this.#forwarded, 'HELO') : this.#helo,
-      names: isForwarded
-        ? { confirmed: forwardedValue(this.#forwarded, 'NAME') ?? NO_NAME }
-        : this.#relay.names,
+      ...(this.#forwarded.size > 0 ? forwardedClient(this.#forwarded) : direct),
     };
     return answer;
   }
 
   async recipient(line: string): Promise<Reply> {
     const envelope = this.#envelope;
-    if (!envelope) return this.#refuse(503, '5.5.1 Need MAIL command');
+    if (!envelope) return this.refuse(503, '5.5.1 Need MAIL command');
     const path = parsePath(line);
-    if (!path) return this.#refuse(501, '5.5.4 Syntax: RCPT TO:<address>');
+    if (!path) return this.refuse(501, '5.5.4 Syntax: RCPT TO:<address>');
     if (envelope.to.length >= this.#site.max_recipients && !this.#site.isAfterQueue) {
       // RFC 5321 section 4.5.3.1.10: the client sends to the rest in another transaction.
       return reply(452, '4.5.3 Too many recipients');
@@ -144,7 +126,7 @@ export class Session {
   /** The next hop hears DATA only after the verdict, so mail that is held or rejected needs only RSET. */
   data(): Reply {
     const envelope = this.#envelope;
-    if (!envelope?.to.length) return this.#refuse(503, '5.5.1 No valid recipients');
+    if (!envelope?.to.length) return this.refuse(503, '5.5.1 No valid recipients');
     this.#message = new IncomingMessage(this.#filter.open(envelope, 'smtp'), this.#site, envelope.to.length);
     return reply(354, 'End data with <CR><LF>.<CR><LF>');
   }
@@ -158,15 +140,20 @@ export class Session {
     const message = this.#message;
     if (this.#envelope && this.#relay.isOutOfTurn) this.#envelope.isOutOfTurn = true;
     this.reset();
-    return message ? message.finish(this.#relay) : this.#refuse(503, '5.5.1 Need DATA command');
+    return message ? message.finish(this.#relay) : this.refuse(503, '5.5.1 Need DATA command');
   }
 
-  /** XFORWARD_README: its attributes, too, last for one transaction. */
+  /** XFORWARD's attributes also last for one transaction only (XFORWARD_README). */
   reset(): Reply {
     this.#envelope = undefined;
     this.#message = undefined;
     this.#forwarded = new Map();
     return OK;
+  }
+
+  /** A refusal of our own. After the queue a 5xx would make a bounce, so there it is temporary. */
+  refuse(code: number, text: string): Reply {
+    return this.#site.isAfterQueue ? reply(451, text.replace(/^5/, '4')) : reply(code, text);
   }
 
   /** May be called during a step, which then fails soon. */
@@ -191,9 +178,5 @@ export class Session {
     if (this.#site.tls && !this.#isEncrypted) offer.push('STARTTLS');
     if (this.#site.placement !== 'front') offer.push(`XFORWARD ${XFORWARD_ATTRIBUTES.join(' ')}`);
     return offer;
-  }
-
-  #refuse(code: number, text: string): Reply {
-    return ownRefusal(this.#site, code, text);
   }
 }

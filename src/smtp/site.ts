@@ -4,6 +4,7 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { createSecureContext } from 'node:tls';
+import { SMTPServer } from 'smtp-server';
 import { pathInConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
@@ -20,6 +21,8 @@ export interface Site extends Settings {
   /** Postfix has queued the mail already, so a 5xx would make a bounce. */
   isAfterQueue: boolean;
   tls: { cert: Buffer; key: Buffer } | undefined;
+  /** Holds smtp-server's settings. It never listens: the proxy accepts connections itself. */
+  library: SMTPServer;
   isPeer(address: string): boolean;
   lookUpNames: NameLookup;
 }
@@ -58,13 +61,27 @@ export function siteOf(config: Config): Site {
   const { smtp } = config;
   if (!smtp.upstream)
     throw new UserError('the proxy needs a next hop: give --upstream, or set smtp.upstream');
+  const tls = loadTls(config);
+  const name = smtp.hostname ?? hostname();
+  const library = new SMTPServer({
+    ...tls,
+    name,
+    logger: false,
+    // Without a certificate of ours it would use one whose key is published.
+    disabledCommands: tls ? [] : ['STARTTLS'],
+    minVersion: 'TLSv1.2',
+    hideENHANCEDSTATUSCODES: false,
+    socketTimeout: smtp.idle_seconds * 1000,
+    maxCommandLength: smtp.max_line_length,
+  });
   return {
     ...smtp,
     upstream: smtp.upstream,
-    hostname: smtp.hostname ?? hostname(),
+    hostname: name,
     maxMessageBytes: smtp.max_message_mb * 2 ** 20,
     isAfterQueue: smtp.placement === 'content_filter',
-    tls: loadTls(config),
+    tls,
+    library,
     isPeer: memberOf(smtp.peers),
     lookUpNames: nameLookup(smtp.dns_servers),
   };

@@ -3,20 +3,22 @@
 import { isIPv4, isIPv6 } from 'node:net';
 import type { Address } from '../net/address.ts';
 import { isLoopback, LOCAL } from '../net/ip.ts';
-import { toXtext } from './commands.ts';
 import { type Extensions, extensionsOf, HopFailure, type NextHop } from './next-hop.ts';
 import { formatReply, isPositive, type Reply } from './reply.ts';
-import type { ClientNames } from './reverse-name.ts';
+import { type ClientNames, NO_NAME } from './reverse-name.ts';
+import { toXtext } from './wire-text.ts';
 
-/** On loopback, but none of the machine's interfaces. */
+/** A loopback address that is not the address of any interface. */
 export const SPARE_ADDRESS = '127.0.0.25';
 
-export interface NamedClient {
+/** A client and the two ends of its connection. A release knows no ports. */
+export interface Client {
   address: string;
-  names: ClientNames;
   port?: number;
   serverAddress?: string;
   serverPort?: number;
+  /** Set once we have looked them up for the next hop. */
+  names?: ClientNames;
   login?: string;
 }
 
@@ -69,15 +71,15 @@ export function xclientAddress(address: string): string {
 }
 
 /** One command says it all, since after ADDR we may no longer be authorised. The session then starts anew. */
-export async function nameClient(hop: NextHop, offer: Extensions, client: NamedClient): Promise<void> {
+export async function nameClient(hop: NextHop, offer: Extensions, client: Client): Promise<void> {
   const attributes = [
     ['PORT', client.port],
     ['DESTADDR', client.serverAddress && xclientAddress(client.serverAddress)],
     ['DESTPORT', client.serverPort],
     ['LOGIN', client.login],
     // Without NAME, the client would keep ours: localhost.
-    ['NAME', client.names.confirmed],
-    ['REVERSE_NAME', client.names.reverse],
+    ['NAME', client.names?.confirmed ?? NO_NAME],
+    ['REVERSE_NAME', client.names?.reverse],
     ['ADDR', xclientAddress(client.address)],
   ] as const;
   const words = attributes

@@ -1,33 +1,12 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { bogogate, configFile, serve } from '../../support/bogogate.ts';
+import { smallDisk } from '../../support/disk.ts';
 import { describeWith } from '../../support/needs.ts';
-import { scratch } from '../../support/scratch.ts';
 import { twoDoors } from './doors.ts';
 import { trainedSite } from './trained.ts';
 
-const DISK_MB = 64;
 const WAYS = ['smtp', 'milter'];
 const SETTINGS = { actions: { spam: 'quarantine' }, spool: { memory_mb: 1 } };
-
-/** A small file system in a mount namespace of its own, which is reached through the process that holds it. */
-async function smallDisk() {
-  const folder = scratch();
-  const script = `mount -t tmpfs -o size=${DISK_MB}m tmpfs "$0" && echo mounted && exec cat`;
-  const holder = spawn('unshare', ['-m', 'sh', '-c', script, folder], { stdio: ['pipe', 'pipe', 'inherit'] });
-  onTestFinished(() => holder.stdin.end());
-  const [said] = await Promise.race([once(holder.stdout, 'data'), once(holder, 'close')]);
-  expect(String(said)).toBe('mounted\n');
-  const root = `/proc/${holder.pid}/root${folder}`;
-  const fill = () => {
-    const filler = join(root, `filler-${readdirSync(root).length}`);
-    expect(() => writeFileSync(filler, Buffer.alloc(DISK_MB * 2 ** 20))).toThrow('ENOSPC');
-  };
-  return { data: join(root, 'data'), fill };
-}
 
 describeWith(['unshare', 'root'], 'on a full disk', () => {
   let site = null;

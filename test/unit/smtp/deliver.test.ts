@@ -5,12 +5,16 @@ import { DROP, startRecorder } from '../../support/recorder.ts';
 import { answering, NOTE } from '../../support/smtp-harness.ts';
 
 const to = ['a@example.test', 'b@example.test'];
+const SETTINGS = { upstream_timeout_seconds: 90, dns_servers: [] };
 
 async function delivered(options, envelope = {}, message = NOTE) {
   const hop = await startRecorder(options);
-  const result = await deliver(parseAddress(hop.address), { from: '', to, ...envelope }, [
-    Buffer.from(message),
-  ]);
+  const result = await deliver(
+    parseAddress(hop.address),
+    { from: '', to, ...envelope },
+    [Buffer.from(message)],
+    SETTINGS,
+  );
   return { hop, result };
 }
 
@@ -54,7 +58,7 @@ test.each(['', 'EHLO', 'MAIL', 'RCPT', 'DATA', '.'])(
 test('a next hop that is down refuses all, with the reason', async () => {
   const hop = await startRecorder();
   await hop.stop();
-  const { refused } = await deliver(parseAddress(hop.address), { from: '', to }, []);
+  const { refused } = await deliver(parseAddress(hop.address), { from: '', to }, [], SETTINGS);
   expect(refused.map(({ reply }) => reply)).toEqual(to.map(() => expect.stringContaining('ECONNREFUSED')));
 });
 
