@@ -1,7 +1,8 @@
 // Where a message's links really lead. Nothing is fetched or resolved, and it never throws.
-import { Parser } from 'htmlparser2';
-import { getDomain, parse } from 'tldts';
+import { parse } from 'tldts';
 import type { Example } from './example.ts';
+import { type Page, pageOf, type Reference } from './html.ts';
+import { siteOf } from './site.ts';
 
 export interface Link {
   /** As a browser would reach it, so in punycode; or the scheme, such as `javascript:`, where there is none. */
@@ -13,68 +14,31 @@ export interface Link {
 const WRITTEN_URL = /\b(?:https?:\/\/|www\.)[^\s<>"')\]]+/gi;
 const HARMLESS_SCHEMES = new Set(['mailto:', 'tel:', 'cid:']);
 
-/** What one owner holds: `example.co.uk` of `www.example.co.uk`, and all of `someone.github.io`. */
-export function siteOf(host: string): string {
-  return getDomain(host, { allowPrivateDomains: true }) ?? host;
+/** The addresses in a page's tags, and then those written out in its text. */
+export function* referencesIn({ references, unlinked }: Page): Generator<Reference> {
+  yield* references;
+  for (const [target] of unlinked.matchAll(WRITTEN_URL)) yield { target, text: '', isImage: false };
 }
 
-function hostOf(target: string): string | undefined {
+export function hostOf(target: string): string | undefined {
   const url = URL.parse(target.trim().replace(/^(?=www\.)|^(?:\/\/)/i, 'http://'));
   if (!url || HARMLESS_SCHEMES.has(url.protocol)) return undefined;
   return url.hostname.replace(/[.,;!]{1,5}$/, '') || url.protocol;
 }
 
-function linkOf(target: string, text = ''): Link[] {
-  const host = hostOf(target);
-  if (!host) return [];
+function linkTo(host: string, text: string): Link {
   const { hostname, isIcann } = parse(text.trim());
   const poses = hostname && isIcann && hostname.includes('.') && siteOf(hostname) !== siteOf(host);
-  return [poses ? { host, posesAs: hostname } : { host }];
+  return poses ? { host, posesAs: hostname } : { host };
 }
 
-function linksInText(text: string): Link[] {
-  return (text.match(WRITTEN_URL) ?? []).flatMap((target) => linkOf(target));
-}
-
-function linksInHtml(html: string): Link[] {
-  const links: Link[] = [];
-  let anchor: { target: string; text: string } | undefined;
-  let outside = '';
-  const endAnchor = (): void => {
-    if (anchor) links.push(...linkOf(anchor.target, anchor.text));
-    anchor = undefined;
-  };
-  let isInStyle = false;
-  new Parser({
-    onopentag(name, { href, action }): void {
-      isInStyle = name === 'style';
-      outside += ' ';
-      if (name === 'a' && href) {
-        endAnchor();
-        anchor = { target: href, text: '' };
-      } else if (name === 'form' || name === 'area' || name === 'base') {
-        links.push(...linkOf(action ?? href ?? ''));
-      }
-    },
-    ontext(text): void {
-      if (anchor) anchor.text += text;
-      else if (!isInStyle) outside += text;
-    },
-    onclosetag(name): void {
-      isInStyle = false;
-      outside += ' ';
-      if (name === 'a') endAnchor();
-    },
-  }).end(html);
-  return [...links, ...linksInText(outside)];
-}
-
-/** Each host once, and first those that pose as another. */
+/** Each host that a reader can be led to, once. Those that pose as another come first. */
 export function linksOf(example: Example): Link[] {
   const byHost = new Map<string, Link>();
-  for (const { type, text } of example.parts) {
-    for (const link of type === 'text/html' ? linksInHtml(text) : linksInText(text)) {
-      if (!byHost.get(link.host)?.posesAs) byHost.set(link.host, link);
+  for (const part of example.parts) {
+    for (const { target, text, isImage } of referencesIn(pageOf(part))) {
+      const host = isImage ? undefined : hostOf(target);
+      if (host && !byHost.get(host)?.posesAs) byHost.set(host, linkTo(host, text));
     }
   }
   return [...byHost.values()].sort((a, b) => Number(!a.posesAs) - Number(!b.posesAs));

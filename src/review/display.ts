@@ -116,7 +116,7 @@ export function membersOf(queue: ReviewQueue, fingerprint: string): Member[] {
 }
 
 export async function shownMessage(classifier: Classifier, example: Example): Promise<ShownMessage> {
-  const { fields, text, links, attachments } = await readable(example);
+  const { fields, text, links, attachments } = readable(example);
   const { band, spamicity } = classifier.score(example);
   const evidence = classifier.missing ? [] : classifier.scorer.explain(example);
   const spell = classifier.scorer.tokensOf;

@@ -2,7 +2,8 @@
 import { hash } from 'node:crypto';
 import { attachmentsOf } from '../message/attachments.ts';
 import { type Example, fieldValue } from '../message/example.ts';
-import { linksOf, siteOf } from '../message/links.ts';
+import { linksOf } from '../message/links.ts';
+import { siteOf } from '../message/site.ts';
 import { hashOf } from './hash.ts';
 import { tokenize } from './tokenize.ts';
 import { SEEN_ZONES } from './visible-words.ts';

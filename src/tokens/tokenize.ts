@@ -1,15 +1,15 @@
 // From an example to its distinct tokens. Pure, linear in the example's size, and it never throws.
 import type { Example, Part } from '../message/example.ts';
+import { type Page, pageOf } from '../message/html.ts';
 import { undisguise } from './characters.ts';
 import { type SentField, sentFields } from './fields.ts';
-import { type Page, pageOf } from './html.ts';
 import { type Kind, kind, TokenSet } from './token-set.ts';
 import { type Features, type Tokens, Zone } from './tokens.ts';
 import { addTraits } from './traits.ts';
 import { addWords, addWordsIn } from './words.ts';
 
 /** Raise it when any example would give other tokens or features: stores then rebuild and refit. */
-export const TOKENIZER_VERSION = 1;
+export const TOKENIZER_VERSION = 2;
 
 // The prefixes are bogofilter's.
 const TEXT = kind('', Zone.text);
@@ -73,12 +73,8 @@ function open(example: Example): { fields: SentField[]; pages: Page[] } {
   set.clear();
   const fields = sentFields(example.fields);
   addFields(fields);
-  const pages: Page[] = [];
-  for (const part of example.parts) {
-    addDeclarations(part);
-    pages.push(part.type === 'text/html' ? pageOf(part.text) : { text: part.text, markup: '' });
-  }
-  return { fields, pages };
+  for (const part of example.parts) addDeclarations(part);
+  return { fields, pages: example.parts.map(pageOf) };
 }
 
 /** The whole header goes to the start of the sheet at once, which costs far less than a field at a time. */

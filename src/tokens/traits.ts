@@ -1,8 +1,10 @@
 // What a message shows beyond its words: how it opens, how it is laid out, how its header was made and
 // where it links. A few dozen messages teach these long before they teach a vocabulary.
+import type { Page } from '../message/html.ts';
+import { hostOf, referencesIn } from '../message/links.ts';
+import { siteOf } from '../message/site.ts';
 import { undisguise } from './characters.ts';
 import type { SentField } from './fields.ts';
-import type { Page } from './html.ts';
 import { addShape, addShapeRuns } from './shapes.ts';
 import { kind, type TokenSet } from './token-set.ts';
 import { Zone } from './tokens.ts';
@@ -33,7 +35,8 @@ const STEM_CHARACTERS = 5;
 const MOST_LINKS = 16;
 
 const TOLD_OTHERWISE = new Set(['received', 'date', 'message-id']);
-const LINKS = /https?:\/\/([\w.:@%-]{1,100})([^\s"'<>]{0,40})/gi;
+/** A web address's host and the start of its path, as they are written. */
+const WEB_ADDRESS = /^\s*(?:https?:\/\/|(?=www\.))([\w.:@%-]{1,100})([^\s"'<>]{0,40})/i;
 
 export function addTraits(set: TokenSet, fields: SentField[], pages: Page[]): void {
   const value = (wanted: string): string => fields.find(({ name }) => name === wanted)?.value ?? '';
@@ -45,11 +48,6 @@ export function addTraits(set: TokenSet, fields: SentField[], pages: Page[]): vo
     if (!TOLD_OTHERWISE.has(name)) set.addAny(WHOLE_FIELD, start, end);
   addOpening(set, pages);
   addLinks(set, sender, pages);
-}
-
-/** The last two labels of a host name. */
-function siteOf(host: string): string {
-  return host.slice(host.lastIndexOf('.', host.lastIndexOf('.') - 1) + 1).toLowerCase();
 }
 
 function topLevelOf(site: string): string {
@@ -108,20 +106,19 @@ function addLinks(set: TokenSet, sender: string, pages: Page[]): void {
   let left = MOST_LINKS;
   let lastHost = '';
   for (const page of pages) {
-    for (const text of [page.markup, page.text]) {
-      LINKS.lastIndex = 0;
-      for (let link = LINKS.exec(text); link; link = LINKS.exec(text)) {
-        if (left-- === 0) return;
-        addShape(set, PATH_SHAPE, link[2], 6);
-        if (link[1] !== lastHost) addHost(set, link[1], sender);
-        lastHost = link[1];
-      }
+    for (const { target } of referencesIn(page)) {
+      const [start = '', host, path] = WEB_ADDRESS.exec(target) ?? [];
+      if (!host) continue;
+      if (left-- === 0) return;
+      addShape(set, PATH_SHAPE, path, 6);
+      // Only the start is parsed: punycode takes quadratic time in the length of a host name.
+      if (host !== lastHost) addHost(set, host, siteOf(hostOf(start) ?? host), sender);
+      lastHost = host;
     }
   }
 }
 
-function addHost(set: TokenSet, host: string, sender: string): void {
-  const site = siteOf(host);
+function addHost(set: TokenSet, host: string, site: string, sender: string): void {
   set.add(LINK, site);
   set.add(LINK, `.${topLevelOf(site)}`);
   set.add(LINK, site === sender ? 'to-sender' : 'elsewhere');

@@ -30,7 +30,7 @@ test.each([
 test('HTML reads as text, with cells apart, headings as written, and no addresses spelt out', async () => {
   const html = `<style>p{}</style><h1>Big sale</h1><table><tr><td>one</td><td>two</td></tr></table>
     <p>Go <a href="https://shop.example/long">here</a><img src="https://shop.example/i.png">.</p><p>${'&zwnj;&nbsp;'.repeat(50)}</p>`;
-  expect((await readable(exampleOf('text/html', html))).text.split(/\n+/)).toEqual([
+  expect(readable(exampleOf('text/html', html)).text.split(/\n+/)).toEqual([
     'Big sale',
     'one',
     'two',
@@ -40,7 +40,7 @@ test('HTML reads as text, with cells apart, headings as written, and no addresse
 
 test('deep nesting does not make the text longer than its markup', async () => {
   const html = `${'<blockquote><ul><li>'.repeat(100)}${'word<br>'.repeat(1000)}`;
-  expect((await readable(exampleOf('text/html', html))).text.length).toBeLessThan(html.length);
+  expect(readable(exampleOf('text/html', html)).text.length).toBeLessThan(html.length);
 });
 
 test('marks fall on the words that gave the evidence, also in disguise, and only in their own place', () => {
