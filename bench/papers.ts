@@ -1,4 +1,4 @@
-// `npm run bench:papers`: the figures of the classic methods in docs/benchmarks.md. Times are of whole commands.
+// `npm run bench:papers`: the classic methods in docs/benchmarks.md. Times are of whole commands.
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -3,5 +3,5 @@ require ["fileinto", "mailbox"];
 
 if header :matches "X-Bogosity" "Spam,*" { fileinto :create "Junk"; stop; }
 
-# Unsure mail stays in the inbox: until training is done, that is all mail.
+# Unsure mail stays in the inbox. Train the filter before you enable this rule: until then all mail is Unsure.
 # if header :matches "X-Bogosity" "Unsure,*" { fileinto :create "Unsure"; stop; }

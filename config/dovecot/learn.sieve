@@ -1,5 +1,5 @@
 # Runs when an IMAP client moves, copies or uploads a message, or changes its flags. The client waits for it,
-# so it starts bogogate only where a user may have decided something.
+# so it starts bogogate only for actions that may give a label.
 require ["copy", "environment", "imap4flags", "imapsieve", "regex", "special-use", "variables",
          "vnd.dovecot.imapsieve", "vnd.dovecot.pipe"];
 
@@ -12,7 +12,7 @@ if environment :matches "vnd.dovecot.mailbox-from" "?*" { set "from" "${0}"; }
 
 if allof (string "${cause}" "FLAG", not hasflag "changed" ["$Junk", "$NotJunk", "Junk"]) { stop; }
 
-# What the two folders are for, by their names. Both lists are generated from src/mailbox/special-use.ts.
+# Recognise Junk and archive folders by name. Both lists are generated from src/mailbox/special-use.ts.
 if string :comparator "i;ascii-casemap" :regex ["${to}", "${from}"] [
   # Junk
   "^(inbox[./])?(quarantine|bulk|spambox|spamverdacht|unerwünscht|indésirable|垃圾箱)$",
@@ -72,7 +72,7 @@ if string :comparator "i;ascii-casemap" :regex "${to}" [
   "^(inbox[./])?(보관 편지함|보관함|저장 편지함)([./]|$)"
 ] { set "to_use" "ham"; }
 
-# Deleting spam does not make it ham, and Trash may have any name. So ham goes to the inbox or an archive.
+# Deleting spam does not make it ham, and Trash may have any name. So only a move to the inbox or an archive means ham.
 if string :matches "${to}" ["INBOX", "Archiv*", "INBOX?Archiv*"] { set "to_use" "ham"; }
 if string "${junk_by_name}" "${to}" { set "to_use" "junk"; }
 if string "${junk_by_name}" "${from}" { set "from_use" "junk"; }
@@ -84,7 +84,7 @@ elsif specialuse_exists "${to}" "\\Archive" { set "to_use" "ham"; }
 if specialuse_exists "${from}" "\\Trash" { set "from_use" ""; }
 elsif specialuse_exists "${from}" "\\Junk" { set "from_use" "junk"; }
 
-# Junk is Thunderbird's keyword, which a client that knows only the standard ones leaves in place.
+# Junk is Thunderbird's keyword. Other clients leave it in place when they set $NotJunk, so $NotJunk wins.
 if anyof (hasflag "$Junk", allof (hasflag "Junk", not hasflag "$NotJunk")) { set "keyword" "junk"; }
 
 if string "${cause}" "FLAG" {
@@ -101,7 +101,7 @@ if string "${cause}" "FLAG" {
 } elsif allof (string "${to_use}" "ham", not string "${keyword}" "junk") {
   if string "${from_use}" "junk" { set "act" "ham"; }
   elsif string "${cause}" "APPEND" {
-    # An upload does not say where it came from. It lay in Junk if our verdict or this user put it there.
+    # An upload does not say where it came from. Assume Junk if its verdict was Spam or this user labelled it spam.
     if header :matches "X-Bogosity" "Spam,*" { set "act" "ham"; }
     else { set "act" "ham-if-spam"; }
   }
