@@ -1,5 +1,5 @@
-// From the settings to a way into each NATS server. A fault is a `UserError`. No message here quotes
-// the URL or a file, since they hold credentials.
+// Turns the [cluster] settings into connection options for each NATS server. A fault is a `UserError`, which never
+// quotes the URL or a file, since they hold credentials.
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { credsAuthenticator, type NodeConnectionOptions } from '@nats-io/transport-node';
@@ -8,7 +8,7 @@ import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
 
 export interface Server {
-  /** `host:port`, which is all of it that may be shown. */
+  /** `host:port`, without credentials, so it may be logged. */
   address: string;
   options: NodeConnectionOptions;
 }
@@ -28,15 +28,13 @@ function fileOf(config: Config, setting: FileSetting): string | undefined {
 
 function parseUrls(text: string): { url: URL; user: string; pass: string }[] {
   try {
-    return (
-      text.match(/[^\s,]+/g)?.map((item) => {
-        // Where there are credentials, a piece without a scheme may be the rest of a password.
-        const url = new URL(item.includes('://') || text.includes('@') ? item : `nats://${item}`);
-        const isPlain = url.hostname && url.pathname.length <= 1 && !url.search && !url.hash;
-        if (!isPlain || !['nats:', 'tls:'].includes(url.protocol)) throw new TypeError('not a NATS URL');
-        return { url, user: decodeURIComponent(url.username), pass: decodeURIComponent(url.password) };
-      }) ?? []
-    );
+    return (text.match(/[^\s,]+/g) ?? []).map((item) => {
+      // Where there are credentials, a piece without a scheme may be the rest of a password.
+      const url = new URL(item.includes('://') || text.includes('@') ? item : `nats://${item}`);
+      const isPlain = url.hostname && url.pathname.length <= 1 && !url.search && !url.hash;
+      if (!isPlain || !['nats:', 'tls:'].includes(url.protocol)) throw new TypeError('not a NATS URL');
+      return { url, user: decodeURIComponent(url.username), pass: decodeURIComponent(url.password) };
+    });
   } catch {
     return [];
   }

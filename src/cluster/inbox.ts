@@ -1,9 +1,9 @@
-// Takes the stream's records into the store, many to a transaction, which also notes how far it has read.
+// Writes the stream's records to the store, many to a transaction. Each transaction also notes how far it has read.
 // A record that is not valid is logged and left out.
 import { BATCH } from '../store/amend.ts';
 import type { Link } from './link.ts';
 import { applyMessages, type Incoming } from './messages.ts';
-import { BadRecord, decode, echo, head, heldRecord, messageRecord, pulse } from './records.ts';
+import { BadRecord, decode, echo, head, heartbeat, heldRecord, messageRecord } from './records.ts';
 import type { Delivered } from './stream.ts';
 
 /** Of deflated records, which make a few times as much text. */
@@ -16,20 +16,15 @@ const MANY = 100;
 const SUBJECT =
   /^(?:message\.[0-9a-f]{32}|head\.(?:applied|[0-9a-f]{32})|host\.[0-9a-f]{12}|held(?:\.[0-9a-f]{12}){2}|part\..*)$/;
 
-function partsOf(subject: string): [kind: string, id: string] {
-  if (!SUBJECT.test(subject)) throw new BadRecord('its subject is not known');
-  const dot = subject.indexOf('.');
-  return [subject.slice(0, dot), subject.slice(dot + 1)];
-}
-
 export class Inbox {
   /** The place of the last record that came. */
   taken = 0;
   /** Whether a host has joined that has yet to hear from this one. */
   hasNewcomer = false;
+  /** The first failure in reading or writing records, which ends the session. */
+  failure: unknown;
   private readonly link: Link;
-  private readonly fail: (error: unknown) => void;
-  /** Records before this place were there when we came. */
+  /** Records before this place were in the stream before this host joined. */
   private readonly joinedAt: number;
   private messages: Incoming[] = [];
   private others: (() => void)[] = [];
@@ -38,12 +33,15 @@ export class Inbox {
   private wait = Infinity;
   private isClosed = false;
 
-  constructor(link: Link, fail: (error: unknown) => void) {
+  constructor(link: Link) {
     this.link = link;
-    this.fail = fail;
     this.joinedAt = link.progress.pulse;
     this.taken = link.progress.read;
   }
+
+  readonly fail = (error: unknown): void => {
+    this.failure ??= error;
+  };
 
   get hasCaughtUp(): boolean {
     return this.link.progress.read >= this.joinedAt;
@@ -52,7 +50,7 @@ export class Inbox {
   take(record: Delivered, toCome: number): void {
     if (this.isClosed) return;
     try {
-      this.sort(record);
+      this.add(record);
     } catch (error) {
       this.link.refuse(record.subject, error);
     }
@@ -68,7 +66,7 @@ export class Inbox {
     try {
       const { host, ...record } = decode(echo, bytes);
       if (host === link.host) return;
-      link.reaches(record.place);
+      link.extendTo(record.place);
       const heardAt = Date.now();
       this.others.push(() => link.table.hosts.put(host, { ...record, heardAt }));
       this.flushWithin(SHORT_WAIT);
@@ -84,23 +82,24 @@ export class Inbox {
     this.timer = setTimeout(() => this.flush(), wait);
   }
 
-  private sort({ subject, place, time, bytes }: Delivered): void {
+  private add({ subject, place, time, bytes }: Delivered): void {
     const { table, host } = this.link;
-    const [kind, id] = partsOf(subject);
-    if (kind !== 'host') this.link.news = place;
+    if (!SUBJECT.test(subject)) throw new BadRecord('its subject is not known');
+    const [kind, id] = subject.split(/\.(.*)/);
+    if (kind !== 'host') this.link.lastChange = place;
     if (kind === 'message') {
       this.messages.push({ ...decode(messageRecord, bytes), fingerprint: id, place });
     } else if (kind === 'head') {
       const record = { ...decode(head, bytes), place };
       this.others.push(() => table.heads.put(id, record));
     } else if (kind === 'host' && id !== host) {
-      // Our own clock wherever it will do, so that skew makes no host seem silent.
+      // A live heartbeat is dated by our clock, so that clock skew cannot make a host seem silent.
       const heardAt = place < this.joinedAt ? Math.min(Math.round(time), Date.now()) : Date.now();
-      const record = { ...decode(pulse, bytes), place, heardAt };
+      const record = { ...decode(heartbeat, bytes), place, heardAt };
       this.others.push(() => {
         const known = table.hosts.get(id);
         if (known?.run !== record.run) this.hasNewcomer = true;
-        // Its echo may have come first, and is the later sign of life.
+        // Its echo may have come first, with a later `heardAt`.
         if (known?.place !== place) table.hosts.put(id, record);
       });
     } else if (kind === 'held') {
@@ -129,7 +128,7 @@ export class Inbox {
         link.table.advance({ read: this.taken });
       });
     } catch (error) {
-      // Nothing later may be applied, or the place that is noted would pass over these.
+      // Applying any later record would move `read` past these.
       this.close();
       this.fail(error);
     }

@@ -1,15 +1,15 @@
 // How far behind each host is, from the store alone. Cheap, and it needs neither NATS nor the daemon.
 
-import { ClusterTable, type Progress } from '../store/cluster.ts';
+import { ClusterTable, hostNames, type Progress } from '../store/cluster.ts';
 import { countChangedSince } from '../store/ledger.ts';
 import type { Store } from '../store/store.ts';
 import { SECOND } from '../time.ts';
 
-export const PULSE_EVERY = 5 * SECOND;
-const SILENT_AFTER = 3 * PULSE_EVERY;
+export const HEARTBEAT_EVERY = 5 * SECOND;
+const SILENT_AFTER = 3 * HEARTBEAT_EVERY;
 
 export interface HostLag {
-  /** Its name, which no other in the list has. */
+  /** Its name, made unique in the list. */
   host: string;
   isThisHost: boolean;
   isInTouch: boolean;
@@ -22,24 +22,10 @@ export interface HostLag {
   fault?: string;
 }
 
-/** The names of the hosts, by id. Hosts that share one are told apart by their ids. */
-export function hostNames(table: ClusterTable): Map<string, string> {
-  const { progress } = table;
-  const names = new Map(table.hosts.entries().map(([id, { name }]) => [id, name]));
-  if (progress) names.set(progress.host, progress.name);
-  const all = [...names.values()];
-  const isShared = (name: string): boolean => all.indexOf(name) !== all.lastIndexOf(name);
-  return new Map([...names].map(([id, name]) => [id, isShared(name) ? `${name}-${id.slice(0, 6)}` : name]));
-}
-
 export function unsentOf(table: ClusterTable, { collected }: Progress): number {
   const changes = countChangedSince(table.store, collected);
-  const documents = table.editions.entries().filter(([, { isOwed }]) => isOwed);
-  return table.owed.count() + changes + documents.length;
-}
-
-function isInTouch(table: ClusterTable, host: string, now: number): boolean {
-  return !table.fault && now - (table.hosts.get(host)?.heardAt ?? 0) < SILENT_AFTER;
+  const documents = table.versions.entries().filter(([, { isOwed }]) => isOwed);
+  return table.pending.count() + changes + documents.length;
 }
 
 /** This host, and then the others by name. Empty where the store is in no cluster. */
@@ -51,14 +37,14 @@ export function hostLags(store: Store, now = Date.now()): HostLag[] {
   const lags = [...hostNames(table)].map(([id, host]): HostLag => {
     const heard = table.hosts.get(id);
     const isThisHost = id === progress.host;
-    const inTouch = isInTouch(table, id, now);
+    const isInTouch = !table.fault && now - (heard?.heardAt ?? 0) < SILENT_AFTER;
     const unsent = isThisHost ? unsentOf(table, progress) : (heard?.unsent ?? 0);
     const unread = heard?.unread ?? 0;
     const inStepAt = heard && !isThisHost ? heard.heardAt - heard.lag : progress.inStepAt;
-    const isInStep = inTouch && unsent + unread === 0;
+    const isInStep = isInTouch && unsent + unread === 0;
     const lagSeconds = isInStep ? 0 : Math.max(1, Math.round((now - inStepAt) / SECOND));
     const fault = (isThisHost && table.fault) || undefined;
-    return { host, isThisHost, isInTouch: inTouch, lagSeconds, unsent, unread, fault };
+    return { host, isThisHost, isInTouch, lagSeconds, unsent, unread, fault };
   });
   return lags.sort((a, b) => Number(b.isThisHost) - Number(a.isThisHost) || a.host.localeCompare(b.host));
 }

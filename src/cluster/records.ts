@@ -28,9 +28,10 @@ const hex = (digits: number): v.GenericSchema<string> =>
 const example = v.object({
   fields: v.array(v.strictTuple([text, text])),
   parts: v.array(v.object({ type: text, name: text, charset: text, encoding: text, text })),
+  signals: v.optional(v.record(text, v.union([text, v.number(), v.boolean()]))),
 });
 
-const decision = v.object({
+const labelEvent = v.object({
   source: v.string(),
   user: v.string(),
   run: v.optional(hex(8)),
@@ -47,7 +48,7 @@ const repeats = {
 
 const entry = v.pipe(
   v.object({
-    decisions: v.array(decision),
+    decisions: v.array(labelEvent),
     clearedAt: v.union([time, v.literal(OWN_MAIL)]),
     storedAt: time,
     repeats: v.optional(v.object({ ...repeats, time, before: v.optional(v.object(repeats)) })),
@@ -90,8 +91,8 @@ export const head = v.object({
   parts: count,
 });
 
-/** A host's sign of life, with how far it has come. */
-export const pulse = v.object({
+/** Says that a host is alive, and how far it has come. */
+export const heartbeat = v.object({
   name: text,
   epoch: text,
   /** Differs between two daemons that take themselves for one host. */
@@ -103,9 +104,10 @@ export const pulse = v.object({
   lag: count,
 });
 
-/** A pulse said again outside the stream, with the place that it has there. */
-export const echo = v.object({ ...pulse.entries, host: hex(12), place: count });
+/** A heartbeat that is repeated without being stored, with its place in the stream. */
+export const echo = v.object({ ...heartbeat.entries, host: hex(12), place: count });
 
+/** A request about held mail, to the host that holds it. */
 export const question = v.object({
   action: v.picklist(['read', 'release', 'confirm', 'delete']),
   ids: v.pipe(v.array(hex(12)), v.minLength(1)),
@@ -126,7 +128,7 @@ export const answer = v.object({
 
 export type MessageRecord = v.InferOutput<typeof messageRecord>;
 export type Head = v.InferOutput<typeof head>;
-export type Pulse = v.InferOutput<typeof pulse>;
+export type Heartbeat = v.InferOutput<typeof heartbeat>;
 export type Echo = v.InferOutput<typeof echo>;
 export type Question = v.InferOutput<typeof question>;
 export type Answer = v.InferOutput<typeof answer>;
@@ -151,8 +153,8 @@ export function encode(record: unknown): Buffer {
 }
 
 /**
- * In format 1 the entry went by the name `entry`. Under another name, a host of that format leaves the record
- * out until it is upgraded. It would otherwise drop each decision's run, and send it back as a second decision.
+ * Sends the entry as `ledger`, where format 1 had `entry`, so that a format 1 host skips the record until it is
+ * upgraded. It would otherwise drop each label event's run, and send the event back as a second one.
  */
 export function encodeMessage({ entry, ...text }: MessageRecord): Buffer {
   return encode({ ledger: entry, ...text });

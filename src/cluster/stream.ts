@@ -10,12 +10,7 @@ import {
   jetstreamManager,
   type StreamInfo,
 } from '@nats-io/jetstream';
-import {
-  connect,
-  type NatsConnection,
-  type NodeConnectionOptions,
-  RequestError,
-} from '@nats-io/transport-node';
+import { connect, type NatsConnection, RequestError } from '@nats-io/transport-node';
 import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
 import { MINUTE, SECOND } from '../time.ts';
@@ -32,6 +27,13 @@ export interface Delivered {
 }
 
 const TIMEOUT = 5 * SECOND;
+const CONNECTION = {
+  name: 'bogogate',
+  timeout: TIMEOUT,
+  reconnect: false,
+  ignoreClusterUpdates: true,
+  noAsyncTraces: true,
+};
 /** NATS's default limit, which the largest example fits. */
 const LEAST_PAYLOAD = 2 ** 20;
 /** The codes of nats-server's errors.json. */
@@ -65,21 +67,6 @@ export function explained(error: unknown): string {
   return mend ? `${reason}; ${mend}` : reason;
 }
 
-/** The library leaves its socket open when a server accepts and never greets, so each try would leak one. */
-async function connectOrHangUp(options: NodeConnectionOptions): Promise<NatsConnection> {
-  const sockets: Socket[] = [];
-  const note = (message: unknown): unknown => sockets.push((message as { socket: Socket }).socket);
-  subscribe('net.client.socket', note);
-  try {
-    return await connect(options);
-  } catch (error) {
-    for (const socket of sockets) socket.destroy();
-    throw error;
-  } finally {
-    unsubscribe('net.client.socket', note);
-  }
-}
-
 export class SharedStream {
   private readonly connection: NatsConnection;
   private readonly api: JetStreamManager;
@@ -96,16 +83,20 @@ export class SharedStream {
   }
 
   static async connect({ options }: Server, name: string): Promise<SharedStream> {
-    const connection = await connectOrHangUp({
-      ...options,
-      name: 'bogogate',
-      timeout: TIMEOUT,
-      reconnect: false,
-      ignoreClusterUpdates: true,
-      noAsyncTraces: true,
-    });
-    const api = await jetstreamManager(connection, { timeout: TIMEOUT, checkAPI: false });
-    return new SharedStream(connection, api, name);
+    // The library leaves its socket open when a server accepts and never greets, so each try would leak one.
+    const sockets: Socket[] = [];
+    const note = (message: unknown): unknown => sockets.push((message as { socket: Socket }).socket);
+    subscribe('net.client.socket', note);
+    try {
+      const connection = await connect({ ...options, ...CONNECTION });
+      const api = await jetstreamManager(connection, { timeout: TIMEOUT, checkAPI: false });
+      return new SharedStream(connection, api, name);
+    } catch (error) {
+      for (const socket of sockets) socket.destroy();
+      throw error;
+    } finally {
+      unsubscribe('net.client.socket', note);
+    }
   }
 
   private async findOrMake({ replicas }: Config['cluster']): Promise<StreamInfo> {
@@ -148,7 +139,7 @@ export class SharedStream {
     return found ? { place: found.seq, bytes: found.data } : undefined;
   }
 
-  /** By place, so that a later record of the same subject is safe. It may be gone already. */
+  /** Removes a record, if it is still there. It goes by place, so a later record of the same subject is safe. */
   async remove(place: number): Promise<void> {
     try {
       await this.api.streams.deleteMessage(this.name, place, false);
@@ -187,7 +178,7 @@ export class SharedStream {
     });
   }
 
-  /** Questions pass by the stream, so one for a host that is down fails now, and is not carried out later. */
+  /** Requests are not stored in the stream, so one for a host that is down fails now, and is not carried out later. */
   async ask(host: string, bytes: Uint8Array, timeout: number): Promise<Uint8Array> {
     try {
       return (await this.connection.request(`${this.name}.ask.${host}`, bytes, { timeout })).data;
@@ -198,7 +189,7 @@ export class SharedStream {
   }
 
   answer(host: string, reply: (bytes: Uint8Array) => Promise<Uint8Array>): void {
-    // As a queue group, so that a question is carried out once even if two daemons share a data folder.
+    // As a queue group, so that a request is carried out once even if two daemons share a data folder.
     this.connection.subscribe(`${this.name}.ask.${host}`, {
       queue: host,
       callback: (error, message) => {

@@ -4,33 +4,27 @@ import { DAY } from '../time.ts';
 import type { Link } from './link.ts';
 import { RECORDS_AT_ONCE } from './outbox.ts';
 
-/** A host that comes back later than this finds no pulse, and so compares everything again. */
+/** A host that comes back later than this finds its heartbeat gone, and so compares everything again. */
 const RETIRED_AFTER = 7 * DAY;
-
-async function retire(link: Link, host: string, place: number): Promise<void> {
-  const { table, stream } = link;
-  const held = table.held.ids().filter((key) => key.startsWith(host));
-  for (const key of held) {
-    const record = await stream.get(`held.${key}`);
-    if (record) await stream.remove(record.place);
-  }
-  await stream.remove(place);
-  link.write(() => {
-    for (const key of held) table.held.remove(key);
-    table.hosts.remove(host);
-  });
-}
 
 export async function sweep(link: Link, now: number): Promise<void> {
   const { table, stream } = link;
   const cutoff = ageCutoff(table.store, RETIRED_AFTER, now);
   for (const [host, { name, heardAt, place }] of table.hosts.entries()) {
     if (host === link.host || heardAt > cutoff) continue;
-    await retire(link, host, place);
+    for (const id of table.heldBy(host).ids()) {
+      const record = await stream.get(`held.${host}.${id}`);
+      if (record) await stream.remove(record.place);
+    }
+    await stream.remove(place);
+    link.write(() => {
+      table.heldBy(host).clear();
+      table.hosts.remove(host);
+    });
     link.log.warn({ host: name }, 'a host was silent for a week, and is no longer listed');
   }
 
-  // Word that a message is no longer held is needed until every host has read it.
+  // The record that says that a message is no longer held is needed until every host has read it.
   const readByAll = Math.min(...table.hosts.entries().map(([, { read }]) => read));
   const due = table.gone.entries(RECORDS_AT_ONCE).filter(([, place]) => place <= readByAll);
   if (due.length === 0) return;

@@ -16,7 +16,7 @@ const SERVICES: Record<ServiceName, () => Promise<{ start: Start }>> = {
   web: () => import('../web/service.ts'),
   digest: () => import('../review/digest-service.ts'),
   folders: () => import('../training/folders/service.ts'),
-  cluster: () => import('../cluster/member.ts'),
+  cluster: () => import('../cluster/service.ts'),
 };
 
 const port = parentPort as MessagePort;

@@ -1,52 +1,79 @@
-// Held mail, wherever in a cluster it lies, for the commands, the page and the terminal. What this host
-// holds is dealt with here, and the rest by its holder. A message that is not held is a `UserError`.
-
+// The one way to read, release, confirm and delete held mail. Mail that this host holds is dealt with here,
+// and mail that another host of the cluster holds is dealt with by that host, on request.
+import { readFileSync } from 'node:fs';
 import type { Config } from '../config/schema.ts';
-import type { Reading } from '../message/example.ts';
+import type { Example, Reading } from '../message/example.ts';
+import { readMessage } from '../message/reader.ts';
+import { type RemoteHeld, remoteHeld } from '../store/cluster.ts';
 import { hasStore, type Store } from '../store/store.ts';
-import { type Release, type Removal, readHeld, release, remove } from './actions.ts';
+import { labelMessages } from '../training/label.ts';
 import { type Held, Quarantine } from './maildir.ts';
-import { findRemoteHeld, type RemoteHeld, readRemote, releaseRemote, removeRemote } from './remote/held.ts';
+import { type Release, release, SOURCE } from './release.ts';
 
 export type HeldAnywhere = Held | RemoteHeld;
 
-export class HeldMail {
-  readonly quarantine: Quarantine;
-  private readonly config: Config;
-  private readonly store: () => Store;
+/** `confirm` trains the mail as spam first. */
+export type Removal = 'confirm' | 'delete';
 
-  /** Mail that is held here is found, read, released and deleted even where `store` throws. */
-  constructor(config: Config, store: () => Store) {
-    this.quarantine = new Quarantine(config);
+const REMOVED_AT_ONCE = 200;
+
+/** Loaded on first use, since only a host in a cluster needs it. */
+const client = () => import('./remote/client.ts');
+
+const readHeld = ({ file }: Held): Reading => readMessage(readFileSync(file));
+
+export class HeldMail {
+  protected readonly store: () => Store;
+  private readonly config: () => Config;
+
+  /** Given a function that opens the store, it finds, reads, releases and deletes local mail even if that throws. */
+  constructor(store: Store | (() => Store), config: () => Config) {
+    this.store = typeof store === 'function' ? store : () => store;
     this.config = config;
-    this.store = store;
   }
 
-  /** Each once. */
+  get local(): Quarantine {
+    return new Quarantine(this.config());
+  }
+
+  /** Gives each message once. Throws a `UserError` for an id that no host holds. */
   find(ids: string[]): HeldAnywhere[] {
     const wanted = [...new Set(ids)];
-    const here = new Map(this.quarantine.find(wanted).map((held) => [held.id, held]));
+    const here = new Map(this.local.find(wanted).map((held) => [held.id, held]));
     const remote = (id: string): RemoteHeld | undefined =>
-      hasStore(this.config.data) ? findRemoteHeld(this.store(), id) : undefined;
-    return wanted.map((id) => here.get(id) ?? remote(id) ?? this.quarantine.get(id));
+      hasStore(this.config().data) ? remoteHeld(this.store(), id)[0] : undefined;
+    return wanted.map((id) => here.get(id) ?? remote(id) ?? this.local.get(id));
   }
 
   async read(id: string): Promise<HeldAnywhere & Reading> {
     const [held] = this.find([id]);
-    return { ...held, ...('holder' in held ? await readRemote(this.store(), held) : readHeld(held)) };
+    if ('file' in held) return { ...held, ...readHeld(held) };
+    const { example } = await (await client()).askHolder(this.store(), [held], 'read', '');
+    return { ...held, example: example as Example };
   }
 
-  /** Another host delivers through its own `quarantine.release`, whatever `via` is. */
-  release(held: HeldAnywhere, user: string, via = this.config.quarantine.release): Promise<Release> {
-    if ('holder' in held) return releaseRemote(this.store(), held, user);
-    return release(this.store, this.quarantine, held.id, via, user, this.config.smtp);
+  /** Another host delivers through its own `quarantine.release`. */
+  async release(id: string, user: string): Promise<Release> {
+    const [held] = this.find([id]);
+    if ('file' in held) return release(this.config(), this.store, id, user);
+    const { delivery } = await (await client()).askHolder(this.store(), [held], 'release', user);
+    return delivery as Release;
   }
 
   async remove(messages: HeldAnywhere[], removal: Removal, user: string): Promise<void> {
-    const here = messages.filter((held) => 'file' in held);
-    const elsewhere = messages.filter((held) => 'holder' in held);
-    if (removal === 'delete') for (const held of here) this.quarantine.remove(held);
-    else remove(this.store(), this.quarantine, here, removal, user);
-    if (elsewhere.length > 0) await removeRemote(this.store(), elsewhere, removal, user);
+    const { local } = this;
+    for (let start = 0; start < messages.length; start += REMOVED_AT_ONCE) {
+      const batch = messages.slice(start, start + REMOVED_AT_ONCE);
+      const here = batch.filter((held) => 'file' in held);
+      if (removal === 'confirm')
+        labelMessages(this.store(), here.map(readHeld), 'spam', { source: SOURCE, user });
+      for (const held of here) local.remove(held);
+
+      const elsewhere = batch.filter((held) => 'holder' in held);
+      for (const holder of new Set(elsewhere.map((held) => held.holder))) {
+        const theirs = elsewhere.filter((held) => held.holder === holder);
+        await (await client()).askHolder(this.store(), theirs, removal, user);
+      }
+    }
   }
 }

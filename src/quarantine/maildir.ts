@@ -1,5 +1,5 @@
 // Held mail: a Maildir that any mail reader can open, with each message's envelope in `envelopes/`.
-// A message is held once both files are on disk; an envelope alone is litter, and is swept up.
+// A message is held once both files are on disk; an envelope without a message is removed by `sweep`.
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { open, opendir, rename, rm, writeFile } from 'node:fs/promises';
@@ -121,7 +121,7 @@ export class Quarantine {
     return record && { id, ...record, file };
   }
 
-  /** In small steps, for the thread that serves mail: held mail has no bound. */
+  /** Counts in small steps, so that a large quarantine does not block the thread that serves mail. */
   async count(): Promise<number> {
     let count = 0;
     for (const folder of this.messageFolders.filter(existsSync)) {
@@ -138,7 +138,7 @@ export class Quarantine {
       .sort((a, b) => a.time - b.time);
   }
 
-  /** Those of these messages that are held. The Maildir is listed only if a reader has moved one, and then once. */
+  /** Those of these messages that are held. The Maildir is listed only if a mail reader has moved one, and then once. */
   find(ids: string[]): Held[] {
     let files: Map<string, string> | undefined;
     return ids.flatMap((id) => {
@@ -155,9 +155,9 @@ export class Quarantine {
   get(id: string): Held {
     const [held] = this.find([id]);
     if (held) return held;
-    const file = this.messageFiles().get(id);
+    const file = ID.test(id) && existsSync(this.envelopeFile(id)) && this.messageFiles().get(id);
     if (!file) throw new UserError(`no message ${printable(id)} is held; see \`bogogate quarantine list\``);
-    throw new UserError(`${this.envelopeFile(id)} is missing or damaged; the message itself is ${file}`);
+    throw new UserError(`${this.envelopeFile(id)} is damaged; the message itself is ${file}`);
   }
 
   /** Goes on holding a message for these recipients alone. */
@@ -167,7 +167,7 @@ export class Quarantine {
     try {
       await this.place(file, content);
     } catch {
-      // On a full disk it goes over the old one, which is longer. Else the others would get the message twice.
+      // The disk may be full. Overwrite the old envelope, which is longer, or some would get the message twice.
       const padded = Buffer.alloc(statSync(file).size, ' ');
       padded.write(content);
       await writeFile(file, padded, { flag: 'r+' });
@@ -188,17 +188,17 @@ export class Quarantine {
     return due.length;
   }
 
-  /** Removes what is older than `time` of a killed daemon's drafts, and of envelopes whose message is gone. */
+  /** Removes a killed daemon's drafts, and envelopes whose message is gone, if they are older than `time`. */
   sweep(time: number): void {
     // Listed twice, since one listing can miss a file that a reader renames meanwhile.
     const ids = new Set([...this.messageFiles().keys(), ...this.messageFiles().keys()]);
-    const litter = [
+    const orphans = [
       ...namesIn(join(this.folder, 'tmp')).map((name) => join(this.folder, 'tmp', name)),
       ...namesIn(join(this.folder, 'envelopes'))
         .filter((name) => !ids.has(name.split('.')[0]))
         .map((name) => join(this.folder, 'envelopes', name)),
     ];
-    for (const file of litter) {
+    for (const file of orphans) {
       if ((statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? time) < time) rmSync(file, { force: true });
     }
   }

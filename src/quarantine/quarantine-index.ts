@@ -1,42 +1,27 @@
-// The list of all held mail, on this host and on the others of a cluster, kept from call to call.
-
-import type { Config } from '../config/schema.ts';
-import type { Store } from '../store/store.ts';
+// Adds to `HeldMail` a list of all that is held, here and on other hosts, for callers that ask again and again.
+import { remoteHeld } from '../store/cluster.ts';
 import { SECOND } from '../time.ts';
-import type { Release, Removal } from './actions.ts';
-import { type HeldAnywhere, HeldMail } from './held-mail.ts';
+import { type HeldAnywhere, HeldMail, type Removal } from './held-mail.ts';
 import type { Held } from './maildir.ts';
-import { remoteHeld } from './remote/held.ts';
+import type { Release } from './release.ts';
 
 const FRESH_FOR = 2 * SECOND;
 
-export class QuarantineIndex {
-  private readonly config: () => Config;
-  private readonly store: Store;
-  /** Each envelope is read once. */
-  private local = new Map<string, Held>();
+export class QuarantineIndex extends HeldMail {
+  /** This host's mail by id, so that each envelope is read once. */
+  private known = new Map<string, Held>();
   private all: HeldAnywhere[] = [];
   private byFingerprint = new Map<string, HeldAnywhere[]>();
   private refreshedAt = -Infinity;
 
-  constructor(store: Store, config: () => Config) {
-    this.store = store;
-    this.config = config;
-  }
-
-  get mail(): HeldMail {
-    return new HeldMail(this.config(), () => this.store);
-  }
-
   refresh(): void {
-    const { quarantine } = this.mail;
-    const known = this.local;
-    this.local = new Map();
-    for (const [id, file] of quarantine.messageFiles()) {
-      const held = known.get(id)?.file === file ? known.get(id) : quarantine.read(id, file);
-      if (held) this.local.set(id, held);
+    const { local, known } = this;
+    this.known = new Map();
+    for (const [id, file] of local.messageFiles()) {
+      const held = known.get(id)?.file === file ? known.get(id) : local.read(id, file);
+      if (held) this.known.set(id, held);
     }
-    this.all = [...this.local.values(), ...remoteHeld(this.store)];
+    this.all = [...this.known.values(), ...remoteHeld(this.store())];
     this.byFingerprint = new Map();
     for (const held of this.all) {
       if (!this.byFingerprint.get(held.fingerprint)?.push(held))
@@ -70,23 +55,16 @@ export class QuarantineIndex {
     return this.all.toSorted((a, b) => b.time - a.time);
   }
 
-  async release(id: string, user: string): Promise<Release> {
-    const { mail } = this;
-    try {
-      return await mail.release(mail.find([id])[0], user);
-    } finally {
+  override release(id: string, user: string): Promise<Release> {
+    return super.release(id, user).finally(() => {
       // It may now be held for fewer recipients.
-      this.local.delete(id);
+      this.known.delete(id);
       this.refreshedAt = -Infinity;
-    }
+    });
   }
 
-  /** Gives how many went. */
-  async remove(ids: string[], removal: Removal, user: string): Promise<number> {
-    const { mail } = this;
-    const messages = mail.find(ids);
+  override remove(messages: HeldAnywhere[], removal: Removal, user: string): Promise<void> {
     this.refreshedAt = -Infinity;
-    await mail.remove(messages, removal, user);
-    return messages.length;
+    return super.remove(messages, removal, user);
   }
 }

@@ -1,6 +1,6 @@
-// Ages, for all that is deleted when it grows old. The store notes the wall clock beside the machine's uptime.
-// Where the clock has gained more than a day on the uptime, it jumped or the machine was off, and there is
-// no telling which. So that stretch is skipped: it counts towards no age.
+// Measures ages for everything that expires, so that a jump of the wall clock cannot expire it early. The store
+// notes the wall clock beside the machine's uptime. If the clock has gained more than a day on the uptime, either
+// it jumped or the machine was off. There is no telling which, so that stretch counts towards no age.
 import { uptime } from 'node:os';
 import { DAY, MINUTE, SECOND } from '../time.ts';
 import type { Store } from './store.ts';
@@ -15,7 +15,7 @@ export function advanced(last: Clock, time: number, up: number): Clock & { jump:
   // After a reboot this is less than the time that has passed, and never more.
   const passed = up >= last.uptime ? up - last.uptime : up;
   const jump = time - last.time - passed > MOST_GAIN ? time - last.time : 0;
-  // A clock that is set right again takes its jump back.
+  // If the clock was set back, drop what is now in the future.
   const skipped = last.skipped
     .filter(({ from }) => from < time)
     .map(({ from, to }) => ({ from, to: Math.min(to, time) }));
@@ -41,7 +41,7 @@ export function ageCutoff(store: Store, age: number, now = Date.now()): number {
 }
 
 /**
- * For whatever writes a date. Unless a step back is noted, the step forward that mends it looks like no jump,
+ * Call this before writing a date. If the clock is set back unnoticed and then set right, no jump shows,
  * and all that was dated in between seems old.
  */
 export function noteStepBack(store: Store, now = Date.now()): void {

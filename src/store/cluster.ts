@@ -1,8 +1,7 @@
-// The layout of the store's `cluster` table, which is part of the store's format. Keys are `KIND/ID`.
-// All of it changes in one transaction with the training that it describes, so a backup or a copy of the
-// store is at one with itself. Writing needs a transaction around it.
-import type { Database } from 'lmdb';
-import type { Answer, Head, Pulse, Question } from '../cluster/records.ts';
+// The layout of the store's `cluster` table, which is part of the store's format. Keys are `KIND/ID`. It changes
+// in the same transaction as the training that it describes, so a backup or a copy of the store is consistent.
+// Writing needs a transaction around it. A "place" is a record's sequence number in the NATS stream.
+import type { Answer, Head, Heartbeat, Question } from '../cluster/records.ts';
 import type { HeldRecord } from '../quarantine/maildir.ts';
 import type { Store } from './store.ts';
 
@@ -11,26 +10,26 @@ export interface Progress {
   /** This host's id and name. */
   host: string;
   name: string;
-  /** Made anew each time that the store and the stream are compared in full, and the release that did so. */
+  /** A new id for each full comparison of the store with the stream, and the release that made it. */
   epoch: string;
   release: string;
-  /** Places in the stream: of the last record that was applied, and of this host's last pulse. */
+  /** The places of the last record that was applied, and of this host's last heartbeat. */
   read: number;
   pulse: number;
-  /** The last serial of the ledger's changes that `owed` accounts for. */
+  /** The ledger's serial up to which changes have been put in `pending`. */
   collected: number;
   /** When it last had nothing to send or to read. */
   inStepAt: number;
 }
 
-/** The version of an import or of the applied settings that this host has. */
-export type Edition = Pick<Head, 'time' | 'digest' | 'lineage'> & {
-  /** The time that the store gives it, by which a change made here is noticed. */
+/** The version of an import or of the applied settings that this host has. `isOwed` says that it is yet to be sent. */
+export type DocumentVersion = Pick<Head, 'time' | 'digest' | 'lineage'> & {
+  /** The document's time in the store, by which a change made here is noticed. */
   stamp: number;
   isOwed: boolean;
 };
 
-export interface Errand {
+export interface HeldRequest {
   holder: string;
   question: Question;
   time: number;
@@ -38,43 +37,48 @@ export interface Errand {
   answer?: Answer;
 }
 
-class Shelf<Value> {
-  private readonly table: Database<Value, string>;
-  private readonly kind: string;
+/** A message in another host's quarantine. `host` is that host's name, for people, and `holder` its id. */
+export type RemoteHeld = HeldRecord & { id: string; host: string; holder: string };
 
-  constructor(store: Store, kind: string) {
-    this.table = store.tables.cluster as Database<Value, string>;
-    this.kind = kind;
+/** The keys that start with one prefix, as a map from the rest of the key. */
+class Section<Value> {
+  private readonly owner: ClusterTable;
+  private readonly prefix: string;
+
+  constructor(owner: ClusterTable, prefix: string) {
+    this.owner = owner;
+    this.prefix = prefix;
   }
 
-  /** `0` is the character after `/`. */
+  /** `~` comes after every character of an id. */
   private range(limit?: number): { start: string; end: string; limit?: number } {
-    return { start: `${this.kind}/`, end: `${this.kind}0`, limit };
+    return { start: this.prefix, end: `${this.prefix}~`, limit };
   }
 
   get(id: string): Value | undefined {
-    return this.table.get(`${this.kind}/${id}`);
+    return this.owner.store.tables.cluster.get(this.prefix + id) as Value | undefined;
   }
 
   put(id: string, value: Value): void {
-    this.table.putSync(`${this.kind}/${id}`, value);
+    this.owner.store.tables.cluster.putSync(this.prefix + id, value);
   }
 
   remove(id: string): void {
-    this.table.removeSync(`${this.kind}/${id}`);
+    this.owner.store.tables.cluster.removeSync(this.prefix + id);
   }
 
   ids(): string[] {
-    return [...this.table.getKeys(this.range())].map((key) => key.slice(this.kind.length + 1));
+    const keys = this.owner.store.tables.cluster.getKeys(this.range());
+    return Array.from(keys, (key) => (key as string).slice(this.prefix.length));
   }
 
   entries(limit?: number): [id: string, value: Value][] {
-    const found = [...this.table.getRange(this.range(limit))];
-    return found.map(({ key, value }) => [key.slice(this.kind.length + 1), value]);
+    const found = this.owner.store.tables.cluster.getRange(this.range(limit));
+    return Array.from(found, ({ key, value }) => [(key as string).slice(this.prefix.length), value as Value]);
   }
 
   count(): number {
-    return this.table.getKeysCount(this.range());
+    return this.owner.store.tables.cluster.getKeysCount(this.range());
   }
 
   clear(): void {
@@ -84,37 +88,33 @@ class Shelf<Value> {
 
 export class ClusterTable {
   readonly store: Store;
-  /** By fingerprint: what the stream lacks. The value is new at each debt, so that a later one is not struck off. */
-  readonly owed: Shelf<number>;
-  /** By fingerprint: where the stream holds a message of the review queue. */
-  readonly queued: Shelf<number>;
+  /** By fingerprint: what is yet to be sent. Each change sets a new value, so a send can tell if one came meanwhile. */
+  readonly pending = new Section<number>(this, 'owed/');
+  /** By fingerprint: the place of each message of the review queue. */
+  readonly queued = new Section<number>(this, 'queued/');
   /** These two go by document. A head stays until it has been acted on. */
-  readonly editions: Shelf<Edition>;
-  readonly heads: Shelf<Head & { place: number }>;
+  readonly versions = new Section<DocumentVersion>(this, 'edition/');
+  readonly heads = new Section<Head & { place: number }>(this, 'head/');
   /** By `HOST.ID`: what each host holds in quarantine, this one too, as the stream has it. */
-  readonly held: Shelf<HeldRecord>;
-  /** By `HOST.ID`: where the stream says that a message is held no longer. */
-  readonly gone: Shelf<number>;
-  /** By host: its last pulse, with its place in the stream and when it was heard. */
-  readonly hosts: Shelf<Pulse & { place: number; heardAt: number }>;
-  /** What commands and the page want of other hosts, which the daemon carries there. */
-  readonly errands: Shelf<Errand>;
-  private readonly own: Shelf<Progress | string>;
+  readonly held = new Section<HeldRecord>(this, 'held/');
+  /** By `HOST.ID`: the place of the record that says that a message is no longer held. */
+  readonly gone = new Section<number>(this, 'gone/');
+  /** By host: its last heartbeat, with its place and when it was heard. */
+  readonly hosts = new Section<Heartbeat & { place: number; heardAt: number }>(this, 'host/');
+  /** What commands and the page ask of other hosts, for the daemon to forward. */
+  readonly requests = new Section<HeldRequest>(this, 'errand/');
+  private readonly own = new Section<Progress | string>(this, 'own/');
 
   constructor(store: Store) {
     this.store = store;
-    this.owed = new Shelf(store, 'owed');
-    this.queued = new Shelf(store, 'queued');
-    this.editions = new Shelf(store, 'edition');
-    this.heads = new Shelf(store, 'head');
-    this.held = new Shelf(store, 'held');
-    this.gone = new Shelf(store, 'gone');
-    this.hosts = new Shelf(store, 'host');
-    this.errands = new Shelf(store, 'errand');
-    this.own = new Shelf(store, 'own');
   }
 
-  /** None where the store is in no cluster. */
+  /** One host's part of `held`, by id. */
+  heldBy(host: string): Section<HeldRecord> {
+    return new Section(this, `held/${host}.`);
+  }
+
+  /** Undefined if the store is in no cluster. */
   get progress(): Progress | undefined {
     return this.own.get('progress') as Progress | undefined;
   }
@@ -132,15 +132,45 @@ export class ClusterTable {
     this.own.put('fault', fault);
   }
 
-  /** Drops all that is known of the stream and the other hosts. Editions stay, as they describe the store. */
+  /** Drops all that is known of the stream and the other hosts. Versions stay, as they describe the store. */
   clear(): void {
-    const { owed, queued, heads, held, gone, hosts, own } = this;
-    for (const shelf of [owed, queued, heads, held, gone, hosts, own]) shelf.clear();
+    const { pending, queued, heads, held, gone, hosts, own } = this;
+    for (const section of [pending, queued, heads, held, gone, hosts, own]) section.clear();
   }
+}
+
+export function isInCluster(store: Store): boolean {
+  return new ClusterTable(store).progress !== undefined;
 }
 
 /** For a daemon that starts without a cluster: the other hosts leave `status` and the page. Training stays. */
 export function leaveCluster(store: Store): void {
+  if (isInCluster(store)) store.write(() => new ClusterTable(store).clear());
+}
+
+/** Rises with every write to the store, by any process. */
+export function lastTransaction(store: Store): number {
+  return (store.root.getStats() as { lastTxnId: number }).lastTxnId;
+}
+
+/** The names of the hosts, by id. Hosts that share a name are told apart by their ids. */
+export function hostNames({ hosts, progress }: ClusterTable): Map<string, string> {
+  const names = new Map(hosts.entries().map(([id, { name }]) => [id, name]));
+  if (progress) names.set(progress.host, progress.name);
+  const all = [...names.values()];
+  const isShared = (name: string): boolean => all.indexOf(name) !== all.lastIndexOf(name);
+  return new Map([...names].map(([id, name]) => [id, isShared(name) ? `${name}-${id.slice(0, 6)}` : name]));
+}
+
+/** What the other hosts hold in quarantine, oldest first: all of it, or the message with the id `only`. */
+export function remoteHeld(store: Store, only?: string): RemoteHeld[] {
+  if (only !== undefined && !/^[0-9a-f]{12}$/.test(only)) return [];
   const table = new ClusterTable(store);
-  if (table.progress) store.write(() => table.clear());
+  const others = [...hostNames(table)].filter(([holder]) => holder !== table.progress?.host);
+  const found = others.flatMap(([holder, host]) => {
+    const held = table.heldBy(holder);
+    const records = only ? [[only, held.get(only)] as const] : held.entries();
+    return records.flatMap(([id, record]) => (record ? { ...record, id, host, holder } : []));
+  });
+  return found.sort((a, b) => a.time - b.time);
 }

@@ -20,7 +20,7 @@ function packRows(rows: Row[]): Buffer {
   return packed;
 }
 
-function* importedRows(store: Store, name: string): Generator<Row> {
+export function* importedRows(store: Store, name: string): Generator<Row> {
   const bytes = store.tables.importRows.get(name) ?? Buffer.alloc(0);
   for (let start = 0; start < bytes.length; ) {
     const end = bytes.indexOf(NEWLINE, start);

@@ -148,7 +148,7 @@ export function createApi(queue: ReviewQueue, log: Logger): Hono {
   });
 
   api.get('/held/:id', async (c) => {
-    const held = await quarantine.mail.read(c.req.param('id'));
+    const held = await quarantine.read(c.req.param('id'));
     const classifier = await queue.classifier.update(queue.config.scoring);
     return c.json({
       ...heldSummary(held),
@@ -165,9 +165,10 @@ export function createApi(queue: ReviewQueue, log: Logger): Hono {
 
   for (const action of ['confirm', 'delete'] as const) {
     api.post(`/held/${action}`, async (c) => {
-      const removed = await quarantine.remove(checked({ ids }, await bodyOf(c)).ids, action, USER);
-      log.info({ action, messages: removed }, 'held mail removed on the review page');
-      return c.json({ removed });
+      const messages = quarantine.find(checked({ ids }, await bodyOf(c)).ids);
+      await quarantine.remove(messages, action, USER);
+      log.info({ action, messages: messages.length }, 'held mail removed on the review page');
+      return c.json({ removed: messages.length });
     });
   }
 
@@ -209,7 +210,7 @@ export function createApi(queue: ReviewQueue, log: Logger): Hono {
   api.get('/overview', async (c) => {
     const { days } = checked({ days: count(30, 90) }, c.req.query());
     await queue.refresh();
-    return c.json({ ...overviewOf(queue, days), tally: tally() });
+    return c.json({ ...(await overviewOf(queue, days)), tally: tally() });
   });
 
   return api;

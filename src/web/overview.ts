@@ -1,8 +1,9 @@
 // How the filter is doing, in counts alone. It only reads.
-import { type HostLag, hostLags } from '../cluster/lag.ts';
+import type { HostLag } from '../cluster/lag.ts';
 import { type Status, statusOf } from '../filter/status.ts';
 import type { ReviewQueue } from '../review/queue.ts';
 import type { Band } from '../scoring/scorer.ts';
+import { isInCluster } from '../store/cluster.ts';
 import { addTraffic, noTraffic, trafficSince } from '../store/traffic.ts';
 import { DAY } from '../time.ts';
 import { type Corrections, correctionsSince } from './recent-labels.ts';
@@ -18,7 +19,8 @@ export interface Overview {
 }
 
 /** `queue` must be fresh. */
-export function overviewOf({ store, classifier, config, quarantine }: ReviewQueue, days: number): Overview {
+export async function overviewOf(queue: ReviewQueue, days: number): Promise<Overview> {
+  const { store, classifier, config, quarantine } = queue;
   const since = Date.now() - days * DAY;
   const hours = trafficSince(store, since);
   return {
@@ -26,6 +28,6 @@ export function overviewOf({ store, classifier, config, quarantine }: ReviewQueu
     hours: hours.map(({ time, bands }) => ({ time, bands })),
     ...hours.reduce(addTraffic, noTraffic()),
     corrections: correctionsSince(store, since),
-    hosts: hostLags(store),
+    hosts: isInCluster(store) ? (await import('../cluster/lag.ts')).hostLags(store) : [],
   };
 }

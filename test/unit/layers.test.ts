@@ -41,10 +41,11 @@ test('the core uses no disk, socket or store', () => {
   );
 });
 
-test.each(['daemon/daemon.ts', 'daemon/writer.ts', 'web/service.ts'])('%s loads no cluster code', (file) => {
-  const loaded = loadedWith(file);
-  expect(loaded).toContain('errors.ts');
-  expect(loaded.filter((name) => /^(cluster\/|@nats-io)/.test(name))).toEqual([]);
+test('only a host in a cluster loads cluster code', () => {
+  const isCluster = (name) => /^(cluster\/|quarantine\/remote\/|@nats-io)/.test(name);
+  expect(loadedWith('cluster/service.ts').filter(isCluster)).toContain('@nats-io/jetstream');
+  const others = [...sources.keys()].filter((file) => !isCluster(file));
+  expect(others.filter((file) => importsOf(file).some(isCluster))).toEqual([]);
 });
 
 test('threads and processes start in one place for services, and one each for jobs', () => {

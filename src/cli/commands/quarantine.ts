@@ -4,8 +4,7 @@ import { counted } from '../../counted.ts';
 import { reasonOf, UserError } from '../../errors.ts';
 import { type Address, formatAddress } from '../../net/address.ts';
 import { type HeldAnywhere, HeldMail } from '../../quarantine/held-mail.ts';
-import { Quarantine } from '../../quarantine/maildir.ts';
-import { remoteHeld } from '../../quarantine/remote/held.ts';
+import { remoteHeld } from '../../store/cluster.ts';
 import { labelOf } from '../../store/entry.ts';
 import { entryOf } from '../../store/ledger.ts';
 import { openExistingStore, readStoreFile, type Store, storeFile } from '../../store/store.ts';
@@ -18,15 +17,15 @@ import { print, remark } from '../output.ts';
 /** `--all` means all that this host holds. */
 function choose(mail: HeldMail, ids: string[], all = false): HeldAnywhere[] {
   if (ids.length > 0 === all) throw new UserError('give either the ids of held messages or --all');
-  return all ? mail.quarantine.list() : mail.find(ids);
+  return all ? mail.local.list() : mail.find(ids);
 }
 
-/** The store is opened only when it is needed, since held mail must be within reach whatever its state. */
+/** The store is opened only on first use, so held mail stays within reach while the store is locked or damaged. */
 async function opened(command: Command): Promise<{ config: Config; store(): Store; mail: HeldMail }> {
   const config = await configOf(command);
   let open: Store | undefined;
   const store = (): Store => (open ??= openExistingStore(config.data));
-  return { config, store, mail: new HeldMail(config, store) };
+  return { config, store, mail: new HeldMail(store, () => config) };
 }
 
 function heldElsewhere({ data, cluster }: Config): HeldAnywhere[] {
@@ -40,10 +39,9 @@ function heldElsewhere({ data, cluster }: Config): HeldAnywhere[] {
 }
 
 async function list(flags: { json?: boolean }, command: Command): Promise<void> {
-  const config = await configOf(command);
-  const quarantine = new Quarantine(config);
-  const held = [...quarantine.list(), ...heldElsewhere(config)].sort((a, b) => a.time - b.time);
-  printListing(held, flags.json, `nothing is held in ${quarantine.folder}`);
+  const { config, mail } = await opened(command);
+  const held = [...mail.local.list(), ...heldElsewhere(config)].sort((a, b) => a.time - b.time);
+  printListing(held, flags.json, `nothing is held in ${mail.local.folder}`);
 }
 
 async function show(id: string, _flags: unknown, command: Command): Promise<void> {
@@ -54,8 +52,8 @@ async function show(id: string, _flags: unknown, command: Command): Promise<void
 async function releaseOne(id: string, flags: { upstream?: Address }, command: Command): Promise<void> {
   const { config, store, mail } = await opened(command);
   const [held] = mail.find([id]);
-  const via = flags.upstream ?? config.quarantine.release;
-  const { accepted, refused, unlabelled } = await mail.release(held, currentUser(), via);
+  if (flags.upstream) config.quarantine.release = flags.upstream;
+  const { accepted, refused, unlabelled } = await mail.release(id, currentUser());
   if (unlabelled) {
     remark(`the label ham was not stored: ${unlabelled}`);
   } else {
@@ -70,13 +68,13 @@ async function releaseOne(id: string, flags: { upstream?: Address }, command: Co
   const nextHop =
     'holder' in held
       ? `quarantine.release on ${held.host}`
-      : `${formatAddress(via)} (--upstream, or quarantine.release)`;
+      : `${formatAddress(config.quarantine.release)} (--upstream, or quarantine.release)`;
   throw new UserError(`${nextHop} did not take it for every recipient`);
 }
 
 async function confirmSome(ids: string[], flags: { all?: boolean }, command: Command): Promise<void> {
   const { config, store, mail } = await opened(command);
-  // A release that reached only some recipients leaves good mail here, which a sweep must not take.
+  // A release that reached only some recipients leaves good mail here, which --all must not take.
   const messages = choose(mail, ids, flags.all).filter(({ id, fingerprint }) => {
     if (!flags.all || labelOf(entryOf(store(), fingerprint)) !== 'ham') return true;
     remark(`${id} stays, since it is labelled ham; release it, or confirm it by its id`);
@@ -91,7 +89,7 @@ async function deleteSome(ids: string[], flags: { all?: boolean }, command: Comm
   const { mail } = await opened(command);
   const messages = choose(mail, ids, flags.all);
   await mail.remove(messages, 'delete', currentUser());
-  print(`Deleted ${counted(messages.length, 'message')} from ${mail.quarantine.folder}.`);
+  print(`Deleted ${counted(messages.length, 'message')} from ${mail.local.folder}.`);
 }
 
 export function define(program: Command): void {

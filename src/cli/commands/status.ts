@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { type Listening, listening } from '../../check/listening.ts';
-import { type HostLag, hostLags } from '../../cluster/lag.ts';
+import type { HostLag } from '../../cluster/lag.ts';
 import type { Config } from '../../config/schema.ts';
 import { counted } from '../../counted.ts';
 import { type Status, statusOf } from '../../filter/status.ts';
 import type { Counts } from '../../scoring/scorer.ts';
 import { appliedSettings } from '../../store/applied.ts';
+import { isInCluster } from '../../store/cluster.ts';
 import { storedImports } from '../../store/imports.ts';
 import { ledgerEntries } from '../../store/ledger.ts';
 import { hasStore } from '../../store/store.ts';
@@ -41,7 +42,7 @@ async function reportOn(config: Config): Promise<Report> {
     imports: storedImports(store).map(({ name, totals }) => ({ name, ...totals })),
     ...summarise(ledgerEntries(store)),
     folders: folderProblems(config, store),
-    cluster: hostLags(store),
+    cluster: isInCluster(store) ? (await import('../../cluster/lag.ts')).hostLags(store) : [],
   };
 }
 

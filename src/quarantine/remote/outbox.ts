@@ -10,90 +10,77 @@ import { isListed } from '../../filter/policy.ts';
 import { MINUTE, SECOND } from '../../time.ts';
 import { type Held, type HeldRecord, Quarantine } from '../maildir.ts';
 
-/** After a look comes a rest this many times as long, so that a large quarantine takes a small share of a core. */
-const REST = 20;
+/** The pause after a scan is this many times as long as the scan, so a large quarantine takes little of a core. */
+const PAUSE_FACTOR = 20;
 
-/** Whether other hosts may know of it. */
+/** Whether other hosts may know of the message. */
 export function isShared({ envelope }: Held, config: Config): boolean {
   return !envelope.to.some((to) => isListed(to, config.queue.exclude_recipients));
 }
 
 export class HeldOutbox {
   private readonly link: Link;
-  private unsent: [key: string, record: HeldRecord | null][] = [];
-  private told: Map<string, number> | undefined;
-  private seen = '';
+  private unsent: [id: string, record: HeldRecord | null][] = [];
+  /** By id, how many recipients each message has in the stream. */
+  private published: Map<string, number> | undefined;
+  private folderTimes = '';
   private notBefore = 0;
 
   constructor(link: Link) {
     this.link = link;
   }
 
-  /** Whether a file has come or gone. A folder's time is coarse, so a recent one is not taken as seen. */
-  private hasChanged(): boolean {
-    const { folder } = new Quarantine(this.link.config);
+  /** Whether a file has come or gone. A folder's time is coarse, so one from the last second is not trusted. */
+  private hasChanged({ folder }: Quarantine): boolean {
     const times = ['new', 'cur', 'envelopes'].map(
       (name) => statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0,
     );
-    const before = this.seen;
-    this.seen = Math.abs(Date.now() - Math.max(...times)) < SECOND ? '' : times.join();
+    const before = this.folderTimes;
+    this.folderTimes = Math.abs(Date.now() - Math.max(...times)) < SECOND ? '' : times.join();
     return before !== times.join();
   }
 
-  /** By id, how many recipients each message has in the stream. */
-  private toldBefore(): Map<string, number> {
-    const { table, host } = this.link;
-    const own = table.held.entries().filter(([key]) => key.startsWith(host));
-    return new Map(own.map(([key, { envelope }]) => [key.split('.')[1], envelope.to.length]));
+  private scan(quarantine: Quarantine): void {
+    const { config, host, table } = this.link;
+    const stored = this.published ? [] : table.heldBy(host).entries();
+    const before = this.published ?? new Map(stored.map(([id, { envelope }]) => [id, envelope.to.length]));
+    const now = new Map<string, number>();
+    for (const [id, file] of quarantine.messageFiles()) {
+      // An envelope changes only when a release reaches some of several recipients, so the rest are read once.
+      if (this.published?.get(id) === 1) now.set(id, 1);
+      const held = !now.has(id) && quarantine.read(id, file);
+      if (!held || !isShared(held, config)) continue;
+      const { id: _id, file: _file, ...record } = trimmed(held);
+      now.set(id, record.envelope.to.length);
+      if (now.get(id) !== before.get(id)) this.unsent.push([id, record]);
+    }
+    for (const id of before.keys()) if (!now.has(id)) this.unsent.push([id, null]);
+    this.published = now;
   }
 
-  private compare(): void {
-    const { config, host } = this.link;
-    const isFirst = !this.told;
-    const told = this.told ?? this.toldBefore();
-    const quarantine = new Quarantine(config);
-    const files = [...quarantine.messageFiles()];
-    // All that can change is that a release reaches some of several recipients, so the rest are read once.
-    const isSettled = (id: string): boolean => !isFirst && told.get(id) === 1;
-    const shared = files
-      .filter(([id]) => !isSettled(id))
-      .flatMap(([id, file]) => quarantine.read(id, file) ?? [])
-      .filter((held) => isShared(held, config));
-    const gone = new Set(told.keys());
-    for (const [id] of files) if (isSettled(id)) gone.delete(id);
-    for (const { id, file: _, ...record } of shared.map(trimmed)) {
-      const recipients = record.envelope.to.length;
-      if (told.get(id) !== recipients) this.unsent.push([`${host}.${id}`, record]);
-      told.set(id, recipients);
-      gone.delete(id);
-    }
-    for (const id of gone) {
-      this.unsent.push([`${host}.${id}`, null]);
-      told.delete(id);
-    }
-    this.told = told;
-  }
-
-  /** Only for a host that has caught up. */
+  /** Finds what is to be sent. Call it only once this host has caught up with the stream. */
   collect(): void {
     const started = performance.now();
     if (this.unsent.length > 0 || started < this.notBefore) return;
     try {
-      if (this.hasChanged()) this.compare();
-      this.notBefore = started + Math.max(SECOND / 2, REST * (performance.now() - started));
+      const quarantine = new Quarantine(this.link.config);
+      if (this.hasChanged(quarantine)) this.scan(quarantine);
+      this.notBefore = started + Math.max(SECOND / 2, PAUSE_FACTOR * (performance.now() - started));
     } catch (error) {
       this.link.log.error(`held mail is not shown to the other hosts: ${reasonOf(error)}`);
-      this.seen = '';
+      this.unsent = [];
+      this.folderTimes = '';
       this.notBefore = started + MINUTE;
     }
   }
 
   /** Sends one batch. Gives whether there was any. */
   async send(): Promise<boolean> {
+    const { stream, host } = this.link;
     const batch = this.unsent.splice(0, RECORDS_AT_ONCE);
     if (batch.length === 0) return false;
-    await Promise.all(batch.map(([key, record]) => this.link.stream.put(`held.${key}`, encode(record))));
-    await this.link.pulse();
+    await Promise.all(batch.map(([id, record]) => stream.put(`held.${host}.${id}`, encode(record))));
+    await this.link.commit();
     return true;
   }
 }

@@ -1,7 +1,7 @@
 // Releases held mail, one message at a time, and says how it went.
 
 import { counted } from '../../counted.ts';
-import type { Release } from '../../quarantine/actions.ts';
+import type { Release } from '../../quarantine/release.ts';
 import { call } from './client.ts';
 import type { Shell } from './prompts.tsx';
 

@@ -6,7 +6,7 @@ import {
   applyMessages,
   collectChanges,
   isBlank,
-  oweAll,
+  markPending,
   queueChanges,
   recordOf,
 } from '../../../src/cluster/messages.ts';
@@ -30,12 +30,13 @@ const QUEUE = { max_count: 100, max_age_days: 30, exclude_recipients: [] };
 const FINGERPRINTS = ['a', 'b'].map((digit) => digit.repeat(32));
 const tables = [0, 1, 2].map(() => new ClusterTable(openStore(scratch())));
 
-/** Each host has its own copy of a message, with other tokens. */
+/** Each host has its own copy of a message, with other tokens and signals. */
 function exampleAt(host, fingerprint) {
   const text = `\ufeffcommon words of message${fingerprint[0]} seen at host${'xyz'[host]}`;
   return {
     fields: [['Subject', 'Hello']],
     parts: [{ type: 'text/plain', name: '', charset: '', encoding: '', text }],
+    ...(host > 0 && { signals: { host } }),
   };
 }
 
@@ -78,18 +79,18 @@ function simulation() {
     prepare(host) {
       const table = tables[host];
       collectChanges(table);
-      if (table.progress.read === end && inFlight[host].length === 0) oweAll(table, queueChanges(table));
-      for (const [fingerprint, debt] of table.owed.entries())
-        inFlight[host].push({ fingerprint, debt, record: recordOf(table.store, fingerprint) });
+      if (table.progress.read === end && inFlight[host].length === 0) markPending(table, queueChanges(table));
+      for (const [fingerprint, mark] of table.pending.entries())
+        inFlight[host].push({ fingerprint, mark, record: recordOf(table.store, fingerprint) });
     },
     land(host) {
       const table = tables[host];
       if (inFlight[host].length === 0) return;
-      for (const { fingerprint, debt, record } of inFlight[host].splice(0)) {
+      for (const { fingerprint, mark, record } of inFlight[host].splice(0)) {
         expect(isBlank(record)).toBe(false);
         stream.set(fingerprint, { place: ++end, bytes: encode(record) });
         sent++;
-        if (table.owed.get(fingerprint) === debt) table.owed.remove(fingerprint);
+        if (table.pending.get(fingerprint) === mark) table.pending.remove(fingerprint);
       }
       table.advance({ pulse: ++end });
     },

@@ -1,4 +1,4 @@
-// What must hold for a site that is left alone: nothing corpora up while it is idle, or while a fault lasts.
+// What must hold for a site that is left alone: nothing builds up while it is idle, or while a fault lasts.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';

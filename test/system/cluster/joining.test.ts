@@ -34,7 +34,7 @@ describeWith(['nats-server'], 'hosts on one NATS server', () => {
     await inStep(a, b);
     expect(a.store.state.examples).toEqual({ spam: 750, ham: 50 });
 
-    // Only pulses are added, also by a host that starts again and by one that starts from nothing.
+    // Only heartbeats are added, also by a host that starts again and by one that starts from nothing.
     const end = async () =>
       (await administer(nats.url, (api) => api.streams.info(site.stream))).state.last_seq;
     const before = await end();
@@ -164,8 +164,8 @@ describeWith(['nats-server'], 'hosts on one NATS server', () => {
     const site = siteOn(nats);
     const first = await site.start('a');
     await inStep(first);
-    const twin = await site.start('a', { data: first.data });
-    const complaints = () => [...first.daemon.log, ...twin.daemon.log].map(({ msg }) => msg).join();
+    const duplicate = await site.start('a', { data: first.data });
+    const complaints = () => [...first.daemon.log, ...duplicate.daemon.log].map(({ msg }) => msg).join();
     await eventually(() => expect(complaints()).toMatch(/another daemon/));
   });
 
@@ -240,7 +240,7 @@ describeWith(['nats-server'], 'hosts on one NATS server', () => {
     expect(b.lags()[0]).toMatchObject({ isInTouch: false, fault: 'the daemon is not running' });
     const table = new ClusterTable(a.store);
     const { host } = new ClusterTable(b.store).progress;
-    // Until it takes, since a last pulse may still be on its way.
+    // Until it takes, since a last heartbeat may still be on its way.
     await eventually(() => {
       const heard = table.hosts.get(host);
       if (heard) a.store.write(() => table.hosts.put(host, { ...heard, heardAt: Date.now() - 8 * DAY }));

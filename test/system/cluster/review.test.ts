@@ -1,7 +1,7 @@
 // One host reviews what the others queue and hold.
 import { randomBytes } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
-import { remoteHeld } from '../../../src/quarantine/remote/held.ts';
+import { remoteHeld } from '../../../src/store/cluster.ts';
 import { enqueue } from '../../../src/store/queue.ts';
 import { bogogate, configFile } from '../../support/bogogate.ts';
 import { clear, mail, trainedData } from '../../support/mail.ts';

@@ -126,6 +126,7 @@ test('held mail is found by its id without a listing, and shown though the store
   });
   const listing = vi.spyOn(quarantine, 'messageFiles');
   expect(quarantine.find([id, '0'.repeat(12), `../envelopes/${id}`])).toMatchObject([{ id }]);
+  expect(() => quarantine.get('0'.repeat(12))).toThrow(/no message 0+ is held/);
   expect(listing).not.toHaveBeenCalled();
 
   writeFileSync(join(data, 'store.mdb'), 'not a store');

@@ -1,7 +1,6 @@
-// Carries documents, which may be longer than NATS lets a record be. The content goes first, in parts
+// Sends and fetches documents, which may be longer than NATS lets a record be. The content goes first, in parts
 // under its sender's own subjects, so that two senders cannot mix; then a head names it.
 import { deflateRawSync } from 'node:zlib';
-import type { Edition } from '../store/cluster.ts';
 import { adoptDocument, collectDocuments, compareVersions, contentOf, digestOf } from './documents.ts';
 import type { Link } from './link.ts';
 import { BadRecord, encode, type Head, inflated, parsed } from './records.ts';
@@ -25,8 +24,12 @@ async function removeParts({ stream, host }: Link, document: string, first: numb
   for (const place of places.reverse()) await stream.remove(place);
 }
 
-async function send(link: Link, document: string, edition: Edition): Promise<void> {
+/** Sends one pending document. Gives whether there was any. */
+export async function sendDocument(link: Link): Promise<boolean> {
   const { stream, table, host } = link;
+  const pending = table.versions.entries().find(([, { isOwed }]) => isOwed);
+  if (!pending) return false;
+  const [document, version] = pending;
   const content = contentOf(table.store, document);
   const bytes = deflateRawSync(content, { level: 1 });
   const parts = Math.ceil(bytes.length / PART_BYTES);
@@ -34,18 +37,12 @@ async function send(link: Link, document: string, edition: Edition): Promise<voi
     const part = bytes.subarray(number * PART_BYTES, (number + 1) * PART_BYTES);
     await stream.put(partSubject(host, document, number), part);
   }
-  const { time, lineage } = edition;
+  const { time, lineage } = version;
   const digest = digestOf(content);
   await stream.put(`head.${document}`, encode({ time, digest, lineage, host, parts }));
   await removeParts(link, document, parts);
-  await link.pulse(() => table.editions.put(document, { ...edition, digest, isOwed: false }));
-}
-
-/** Gives whether there was any to send. */
-export async function sendDocument(link: Link): Promise<boolean> {
-  const owed = link.table.editions.entries().find(([, { isOwed }]) => isOwed);
-  if (owed) await send(link, ...owed);
-  return owed !== undefined;
+  await link.commit(() => table.versions.put(document, { ...version, digest, isOwed: false }));
+  return true;
 }
 
 async function fetchContent({ stream }: Link, document: string, head: Head): Promise<unknown> {
@@ -67,7 +64,7 @@ async function adopt(link: Link, document: string, head: Head): Promise<void> {
     const aside = link.write(() => {
       // A command may have changed it meanwhile.
       collectDocuments(table);
-      if (compareVersions(head, table.editions.get(document)) <= 0) return undefined;
+      if (compareVersions(head, table.versions.get(document)) <= 0) return undefined;
       return adoptDocument(table, document, head, content);
     });
     if (aside) log.warn(`another host has another import of the same name, so ours is now ${aside}`);
@@ -78,16 +75,16 @@ async function adopt(link: Link, document: string, head: Head): Promise<void> {
   }
 }
 
-/** Acts on each head that has come. Only for a host that has read all that it sent, as it removes its own parts. */
+/** Acts on each head that has come. This host must have read all that it sent, since its own parts may be removed. */
 export async function receiveDocuments(link: Link): Promise<void> {
   const { table } = link;
   for (const [document, { place, ...head }] of table.heads.entries()) {
-    if (compareVersions(head, table.editions.get(document)) > 0) await adopt(link, document, head);
+    if (compareVersions(head, table.versions.get(document)) > 0) await adopt(link, document, head);
     if (head.host !== link.host) await removeParts(link, document, 0);
     link.write(() => {
-      const ours = table.editions.get(document);
+      const ours = table.versions.get(document);
       const lead = compareVersions(head, ours);
-      if (ours && lead <= 0) table.editions.put(document, { ...ours, isOwed: lead < 0 });
+      if (ours && lead <= 0) table.versions.put(document, { ...ours, isOwed: lead < 0 });
       if (table.heads.get(document)?.place === place) table.heads.remove(document);
     });
   }
