@@ -1,4 +1,4 @@
-/** A fault that the user can mend. Its message names the cause and the mend, and is shown without a stack. */
+/** An error that the user can fix. Its message gives the cause and the fix, and is shown without a stack. */
 export class UserError extends Error {}
 
 export function reasonOf(error: unknown): string {

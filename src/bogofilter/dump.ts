@@ -1,6 +1,6 @@
 // The text form of a wordlist, as `bogoutil -d` writes it and `bogoutil -l` loads it: lines of a token,
-// its spam count, its ham count and a date. Pure and linear. A dump with a fault gives no rows at all, but
-// a `UserError` that names the line and the mend.
+// its spam count, its ham count and a date. Pure and linear. A bad line fails the whole dump, with
+// a `UserError` that gives the line and the fix.
 import { UserError } from '../errors.ts';
 import { printable } from '../printable.ts';
 import type { Counts } from '../scoring/scorer.ts';
@@ -11,9 +11,9 @@ export interface Dump {
   totals: Counts;
   /** One for each token, and at least one. */
   rows: Row[];
-  /** How many lines had a token that no message can give here, and so were left out. */
+  /** How many lines were left out because our tokenizer could never produce their token. */
   unusable: number;
-  /** How many had one that was not UTF-8, and were left out too. */
+  /** How many were left out because their token was not UTF-8. */
   undecodable: number;
 }
 
@@ -46,7 +46,7 @@ function* linesOf(text: string): Generator<string> {
   }
 }
 
-/** Gives what is wrong with the line, where it is no row. */
+/** Gives the row, or else what is wrong with the line. */
 function rowOf(line: string): Row | string {
   const [, token, spam, ham, date] = (line.length <= MAX_LINE_CHARS && LINE.exec(line)) || [];
   if (!token) return 'is not a token, its spam count, its ham count and perhaps a date';
@@ -80,7 +80,7 @@ export function parseDump(text: string, origin: string): Dump {
     const row = rowOf(line);
     if (typeof row === 'string') throw badLine(line, row);
     const [token, spam, ham] = row;
-    // The other dot rows are bogofilter's notes to itself: .ENCODING, .ROBX and .WORDLIST_VERSION.
+    // The other dot rows are bogofilter's own metadata: .ENCODING, .ROBX and .WORDLIST_VERSION.
     if (token !== TOTALS && (token.startsWith('.') || spam + ham === 0)) continue;
     if (token.includes(REPLACEMENT) && !REPLACEMENT_ALONE.test(token)) {
       undecodable++;

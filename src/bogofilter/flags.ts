@@ -24,7 +24,7 @@ export interface Registration {
 
 export interface Request {
   /** -B: the files and folders to read. -b: `listed` on standard input. Otherwise standard input is the mail. */
-  objects?: string[] | 'listed';
+  paths?: string[] | 'listed';
   mbox: boolean;
   passThrough: boolean;
   /** -e: a verdict of any band exits with 0. */
@@ -82,7 +82,7 @@ function formOf({ T, t, v }: Flags): Form | undefined {
   return v ? 'header' : undefined;
 }
 
-function assertCoherent(flags: Flags, objects: string[]): void {
+function assertCoherent(flags: Flags, paths: string[]): void {
   for (const [first, second] of CONFLICTS) {
     if (first in flags && second in flags) throw new UserError(`-${first} and -${second} cannot go together`);
   }
@@ -90,19 +90,19 @@ function assertCoherent(flags: Flags, objects: string[]): void {
   if (flags.T && flags.T > 2) throw new UserError('-TTT is not a flag: give -T or -TT');
   if (flags.v && flags.v > 1)
     throw new UserError('-vv is not supported: give -v, or see the tokens with `bogogate explain`');
-  if (objects.length > 0 && !flags.B)
-    throw new UserError(`extra argument ${objects[0]}: give the message on standard input, or add -B`);
+  if (paths.length > 0 && !flags.B)
+    throw new UserError(`extra argument ${paths[0]}: give the message on standard input, or add -B`);
 }
 
-export function requestOf(flags: Flags, objects: string[]): Request {
-  assertCoherent(flags, objects);
+export function requestOf(flags: Flags, paths: string[]): Request {
+  assertCoherent(flags, paths);
   const registration = {
     undo: labelOf(flags.S, flags.N),
     label: labelOf(flags.s, flags.n),
     correct: flags.correct,
   };
   return {
-    objects: (flags.B && objects) ?? (flags.b && 'listed'),
+    paths: (flags.B && paths) ?? (flags.b && 'listed'),
     mbox: Boolean(flags.M),
     passThrough: Boolean(flags.p),
     embedded: Boolean(flags.e),

@@ -22,15 +22,13 @@ export interface Message {
 
 /** With -b each name is taken as it comes, since a caller may wait for its verdict before it sends the next. */
 export async function* filesOf(
-  { objects }: Request,
+  { paths }: Request,
   onProblem: OnProblem,
   options?: MailboxOptions,
 ): AsyncGenerator<string> {
-  if (!objects) return yield STANDARD_INPUT;
+  if (!paths) return yield STANDARD_INPUT;
   const names =
-    objects === 'listed'
-      ? (await import('node:readline')).createInterface({ input: process.stdin })
-      : objects;
+    paths === 'listed' ? (await import('node:readline')).createInterface({ input: process.stdin }) : paths;
   for await (const name of names) {
     if (name === '') continue;
     try {

@@ -1,32 +1,25 @@
 // Which store `bogogate bogofilter` works on. Any user of the host may run it, not only the daemon's owner.
-import { accessSync, constants, statSync } from 'node:fs';
+import { constants } from 'node:fs';
 import { ClosedConfig, defaultData, loadConfig, ownData, type Places, readConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
-import { codeOf, UserError } from '../errors.ts';
+import { UserError } from '../errors.ts';
 import { limitOn } from '../limits.ts';
+import { sizeOf } from '../store/environment.ts';
+import { accessError } from '../store/private-files.ts';
 import { openExistingStore, openStore, readStoreFile, type Store, storeFile } from '../store/store.ts';
 import type { Request } from './flags.ts';
-
-/** Why this user may not use a path in that way, such as `EACCES`, or undefined if they may. */
-function refusal(path: string, mode: number): string | undefined {
-  try {
-    accessSync(path, mode);
-    return undefined;
-  } catch (error) {
-    return codeOf(error);
-  }
-}
 
 /** Without --data or --config, a user who may read the installed daemon's store gets that, and others their own. */
 export async function configFor(places: Places): Promise<Config> {
   if (places.data !== undefined || places.config !== undefined) return loadConfig(places);
   const config = await loadConfig(places).catch((error) => {
     // A user who may write to the daemon's store needs its configuration too, since that says what expires.
-    if (!(error instanceof ClosedConfig) || !refusal(storeFile(defaultData()), constants.W_OK)) throw error;
+    if (!(error instanceof ClosedConfig) || !accessError(storeFile(defaultData()), constants.W_OK))
+      throw error;
     return readConfig(undefined, undefined);
   });
-  const mayMake = [undefined, 'ENOENT'].includes(refusal(config.data, constants.W_OK));
-  const isClosed = refusal(storeFile(config.data), constants.R_OK) && !mayMake;
+  const mayMake = [undefined, 'ENOENT'].includes(accessError(config.data, constants.W_OK));
+  const isClosed = accessError(storeFile(config.data), constants.R_OK) && !mayMake;
   return isClosed ? readConfig(undefined, ownData()) : config;
 }
 
@@ -42,7 +35,7 @@ export function storeToScore(folder: string): Store {
 export function storeToTrain(folder: string, { update, registration }: Request): Store {
   const file = storeFile(folder);
   const limit = limitOn('file size');
-  if (limit < Infinity && (statSync(file, { throwIfNoEntry: false })?.size ?? 0) >= limit) {
+  if (limit < Infinity && sizeOf(file) >= limit) {
     throw new UserError(
       `cannot train, since ${file} has outgrown this process's file size limit of ${limit} bytes; raise Postfix's mailbox_size_limit, or \`ulimit -f\``,
     );

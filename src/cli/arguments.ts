@@ -4,7 +4,7 @@ import { loadConfig, type Places } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { type Address, parseAddress } from '../net/address.ts';
 
-/** The configuration that the command's `--data` and `--config` lead to. */
+/** The configuration that `--data` and `--config` select. */
 export function configOf(command: Command): Promise<Config> {
   return loadConfig(command.optsWithGlobals<Places>());
 }

@@ -15,7 +15,7 @@ function storedMessage(store: Store, id: string): NamedReading {
   return { name: id, fingerprint, example };
 }
 
-/** Says so, and sets the exit code, where a file cannot be read. */
+/** A file that cannot be read is reported, and sets the exit code. */
 export async function* namedMessages(store: Store, names: string[]): AsyncGenerator<NamedReading> {
   const onProblem = (name: string, reason: string): void => {
     remark(`${name}: ${reason}`);

@@ -1,4 +1,4 @@
-// Results go to standard output and remarks to standard error. Whatever came from mail stays text.
+// Results go to standard output and remarks to standard error. Control characters from mail are replaced.
 import { printable, printableJson } from '../printable.ts';
 
 export function print(line = ''): void {

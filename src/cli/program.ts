@@ -36,13 +36,13 @@ Examples:
   bogogate classify message.eml
   bogogate help train`;
 
-/** With the command that `args` name, or else with all. */
+/** The program with only the command that `args` name, or with every command if they name none. */
 export async function programFor(args: string[]): Promise<Command> {
   const program = new Command('bogogate')
     .description('A statistical spam filter for Postfix.')
     .version(VERSION, '--version')
     .option('--data <dir>', "the data folder (default: the installed daemon's, or else your own)")
-    .option('--config <file>', "the configuration (default: the installed daemon's, if there is one)")
+    .option('--config <file>', 'the configuration (default: /etc/bogogate/bogogate.toml, if it exists)')
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('(add --help for the usage)')
     .addHelpText('after', EXAMPLES);

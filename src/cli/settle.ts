@@ -9,13 +9,13 @@ import type { HeadStart } from '../training/head-start.ts';
 import { fitModel } from '../training/model.ts';
 import { print, remark } from './output.ts';
 
-/** Expires what is due, fits the model, and says which store now holds what. */
+/** Expires what is due, fits the model, and prints what the store now holds. */
 export async function settle(store: Store, config: Config, headStart?: HeadStart): Promise<void> {
   const warning = noteTime(store);
   if (warning) remark(warning);
   const expired = expire(store, config.ledger, Date.now());
   if (expired > 0)
-    print(`${counted(expired, 'old example')} expired; [ledger] in the configuration sets the bounds.`);
+    print(`${counted(expired, 'old example')} expired; [ledger] in the configuration sets the limits.`);
   else await headStart?.switchToModel();
   await headStart?.stop();
   await fitModel(store, config.scoring);

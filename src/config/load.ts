@@ -15,7 +15,7 @@ export interface Places {
   config?: string;
 }
 
-/** A path in a file counts from that file's folder, so that it means the same wherever a command runs. */
+/** A path in the configuration is relative to that file's folder, so that it means the same wherever a command runs. */
 export function pathInConfig(config: Pick<Config, 'file'>, path: string): string {
   return resolve(dirname(config.file ?? '.'), path.replace(/^~(?=\/|$)/, homedir()));
 }
@@ -58,8 +58,8 @@ export async function loadConfig(places: Places): Promise<Config> {
   if (!existsSync(INSTALLED_CONFIG)) return readConfig(undefined, data);
   if (data === undefined || data === INSTALLED_DATA) return readConfig(INSTALLED_CONFIG, data);
 
-  // The installed settings go with the installed store alone: an experiment in another folder must not
-  // take the daemon's ports, quarantine or cluster, nor fail on a file that is not its own.
+  // The installed settings apply only to the installed store. An experiment in another folder must not
+  // use the daemon's ports, quarantine or cluster, or fail because it cannot read the daemon's file.
   const installed = await readConfig(INSTALLED_CONFIG, undefined).catch(() => undefined);
   return installed?.data === data ? installed : readConfig(undefined, data);
 }

@@ -1,5 +1,5 @@
-// From the text of a configuration file to checked settings. A fault is a `UserError` that names the
-// file, the key and the mend.
+// From the text of a configuration file to checked settings. A mistake is a `UserError` that gives the
+// file, the key and the fix.
 import * as v from 'valibot';
 import { UserError } from '../errors.ts';
 import { printable } from '../printable.ts';

@@ -4,11 +4,10 @@ import { cluster } from './sections/cluster.ts';
 import { log, metrics } from './sections/daemon.ts';
 import { folders, imap } from './sections/folders.ts';
 import { ledger } from './sections/ledger.ts';
+import { milter, smtp } from './sections/listeners.ts';
 import { actions, quarantine, queue, spool } from './sections/mail.ts';
-import { milter } from './sections/milter.ts';
 import { digest, web } from './sections/review.ts';
 import { scoring } from './sections/scoring.ts';
-import { smtp } from './sections/smtp.ts';
 import { text, unset } from './setting.ts';
 
 export const schema = v.strictObject({

@@ -18,7 +18,7 @@ export function setting<S extends v.GenericSchema>(
   return v.optional(describe(schema, description), () => fallback);
 }
 
-/** A setting that is off, or worked out, unless it is given. */
+/** A setting with no fixed default. */
 export function unset<S extends v.GenericSchema>(
   schema: S,
   description: string,
@@ -68,7 +68,7 @@ export function between(least: number, most: number): v.GenericSchema<number> {
 }
 
 function isNetwork(value: string): boolean {
-  // A default, for which every command would otherwise compile Node's long IPv6 pattern.
+  // This is a default value. Without the shortcut, every command would compile Node's long IPv6 pattern.
   if (value === '::1') return true;
   const [, host = '', prefix = '0'] = /^([^/%]+)(?:\/(\d+))?$/.exec(value) ?? [];
   return isIP(host) !== 0 && Number(prefix) <= (isIP(host) === 4 ? 32 : 128);

@@ -1,4 +1,4 @@
-// Copies of the store, made and brought back while the daemon runs.
+// Backs up and restores the store, while the daemon runs.
 import { randomUUID } from 'node:crypto';
 import {
   chmodSync,
@@ -26,10 +26,10 @@ import type { Tables } from './tables.ts';
 
 /** The file that `path` names as a backup of the store in `folder`: itself, or the store file in it. */
 export function backupFile(folder: string, path: string): string {
-  const look = (file: string): Stats | undefined => statSync(file, { throwIfNoEntry: false });
-  const file = resolve(path.endsWith('/') || look(path)?.isDirectory() ? storeFile(path) : path);
-  const [backup, live] = [look(file), look(storeFile(folder))];
-  // A backup is renamed into place, which would put it where a device or a link was.
+  const stat = (file: string): Stats | undefined => statSync(file, { throwIfNoEntry: false });
+  const file = resolve(path.endsWith('/') || stat(path)?.isDirectory() ? storeFile(path) : path);
+  const [backup, live] = [stat(file), stat(storeFile(folder))];
+  // A backup is renamed into place, which would replace a device or a link.
   if (path === '-' || (backup && !backup.isFile())) {
     throw new UserError(`${path} is not a plain file; a backup cannot go through a pipe or a device`);
   }
@@ -88,22 +88,22 @@ function readBackup(file: string): Promise<Store> {
   return inScratchFolder(tmpdir(), async (scratch, stop) => {
     const link = join(scratch, basename(file));
     symlinkSync(file, link);
-    let fault = 'is missing or empty';
+    let problem = 'is missing or empty';
     try {
       await checkStore(link, stop);
       const backup = readStoreFile(link);
       if (backup) return backup;
     } catch (error) {
       if (!(error instanceof DamagedStore)) throw new UserError(reasonOf(error).replaceAll(link, file));
-      fault = 'is damaged, or is not a backup';
+      problem = 'is damaged, or is not a backup';
     }
     throw new UserError(
-      `${file} ${fault}; name a file that \`bogogate backup\` wrote, and that is not compressed`,
+      `${file} ${problem}; name a file that \`bogogate backup\` wrote, and that is not compressed`,
     );
   });
 }
 
-/** Gives the store as it is now, and where a damaged one that it replaced was put. */
+/** Gives the restored store and, if the old one was damaged, the path that it was moved to. */
 export async function restore(folder: string, file: string): Promise<{ store: Store; damaged?: string }> {
   const backup = await readBackup(file);
   try {

@@ -15,7 +15,7 @@ export async function checkStore(file: string, stop?: AbortSignal): Promise<void
     (error) => {
       if (late.aborted) {
         throw new UserError(
-          `the check of ${file} did not end in ${MOST_MINUTES} minutes; if its disk is well, stop every process that has it open, which renews its lock file`,
+          `the check of ${file} did not end in ${MOST_MINUTES} minutes; if its disk is healthy, stop every process that has it open, which renews its lock file`,
         );
       }
       if (!(error instanceof ProcessEnded)) throw error;

@@ -4,8 +4,9 @@ import type { RootDatabase } from 'lmdb';
 import { codeOf, reasonOf, UserError } from '../errors.ts';
 import { DamagedStore, ReplacedStore } from './faults.ts';
 import { lmdb, rootOptions } from './lmdb.ts';
-import { discardLock, inodeOf, lockFile, mayLock, prepareLock } from './lock-file.ts';
+import { discardLock, inodeOf, lockFile, prepareLock } from './lock-file.ts';
 import { checkPages, measure } from './pages.ts';
+import { accessError } from './private-files.ts';
 
 /** LMDB's codes for a page that is missing or of the wrong kind, and for a file that is not its own. */
 const DAMAGE_CODES: unknown[] = [-30797, -30796, -30793];
@@ -14,13 +15,9 @@ export function isDamage(error: unknown): boolean {
   return DAMAGE_CODES.includes(codeOf(error));
 }
 
-function sizeOf(file: string): number {
+/** 0 for a missing file, and for the empty one that is left by a process killed while it made the store. */
+export function sizeOf(file: string): number {
   return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-}
-
-/** A process that is killed while it makes the store leaves an empty file. */
-export function hasContent(file: string): boolean {
-  return sizeOf(file) > 0;
 }
 
 /** `serve` is for the thread that serves mail: it only reads, but other threads of its process write. */
@@ -39,7 +36,7 @@ export class Environment {
   constructor(file: string, mode: Mode) {
     this.file = file;
     if (mode !== 'read') accessSync(file, constants.W_OK);
-    this.largestSize = hasContent(file) ? measure(file).actual : 0;
+    this.largestSize = sizeOf(file) > 0 ? measure(file).actual : 0;
     // Taken first, so that a file that is swapped in from here on counts as a replacement.
     const inode = inodeOf(file);
     prepareLock(file);
@@ -47,10 +44,12 @@ export class Environment {
     // A process has one environment for a file, in the mode of whoever opened it first. This opens it
     // to write, without the transaction that `open` would begin, and so without waiting for the lock.
     if (mode === 'serve') {
-      const { prototype } = lmdb.openAsClass(rootOptions(file, false)) as unknown as { prototype: object };
+      const { prototype } = lmdb.openAsClass(rootOptions(file, this.largestSize, false)) as unknown as {
+        prototype: object;
+      };
       this.writable = Object.assign(Object.create(prototype), { isRoot: true });
     }
-    this.root = lmdb.open(rootOptions(file, mode !== 'write'));
+    this.root = lmdb.open(rootOptions(file, this.largestSize, mode !== 'write'));
   }
 
   /** Whether the file or its lock file was moved, replaced or cut short since it was opened. It reads no page. */
@@ -73,7 +72,8 @@ export class Environment {
     try {
       checkPages(this.file, Environment.checksWhole);
     } catch (error) {
-      const wasOverwritten = !mayLock(this.file) && this.lastTxnId !== lastTxnId;
+      // A user who may not write to the lock file holds no snapshot, so a writer may have reused the pages.
+      const wasOverwritten = accessError(lockFile(this.file), constants.W_OK) && this.lastTxnId !== lastTxnId;
       if (!wasOverwritten) throw error;
     } finally {
       snapshot.done();

@@ -1,8 +1,8 @@
-// The ways in which a store cannot be used, each with its mend.
+// The errors for a store that cannot be used. Each says how to fix it.
 import { UserError } from '../errors.ts';
 
 export class DamagedStore extends UserError {
-  /** What is wrong, without the file's name or the mend, such as "is truncated". */
+  /** What is wrong, without the file's name or the fix, such as "is truncated". */
   readonly damage: string;
 
   constructor(file: string, damage: string) {
@@ -13,7 +13,7 @@ export class DamagedStore extends UserError {
   }
 }
 
-/** The file that this process has open is not the store any more. Opening it again mends that. */
+/** The file that this process has open is not the store any more. Opening it again fixes that. */
 export class ReplacedStore extends UserError {
   constructor(file: string) {
     super(`${file} was moved or replaced while in use; try again`);
@@ -23,7 +23,7 @@ export class ReplacedStore extends UserError {
 export class MissingStore extends UserError {
   constructor(folder: string) {
     super(
-      `there is no store in ${folder}; name its folder with --data, or make one with \`bogogate train\` or \`bogogate restore FILE\``,
+      `there is no store in ${folder}; give its folder with --data, or make one with \`bogogate train\` or \`bogogate restore FILE\``,
     );
   }
 }

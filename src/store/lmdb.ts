@@ -1,5 +1,4 @@
 // The LMDB library, and the options with which every process opens the store.
-import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { RootDatabaseOptionsWithPath } from 'lmdb';
 import { limitOn } from '../limits.ts';
@@ -12,12 +11,11 @@ export const lmdb = createRequire(import.meta.url)('lmdb') as typeof import('lmd
  * Address space, not memory or disk. A store that outgrows its map gets a second of twice the size, and lmdb
  * crashes if there is no room for that. So the map leaves as much room to grow as `ulimit -v` can spare.
  */
-function mapSize(file: string): number {
-  const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+function mapSize(size: number): number {
   return size + Math.min(2 ** 36, Math.floor(limitOn('address space') / 8));
 }
 
-export function rootOptions(file: string, readOnly: boolean): RootDatabaseOptionsWithPath {
+export function rootOptions(file: string, size: number, readOnly: boolean): RootDatabaseOptionsWithPath {
   return {
     path: file,
     noSubdir: true,
@@ -25,7 +23,7 @@ export function rootOptions(file: string, readOnly: boolean): RootDatabaseOption
     overlappingSync: false,
     maxDbs: 32,
     maxReaders: 1024,
-    mapSize: mapSize(file),
+    mapSize: mapSize(size),
     permissionsMode: PRIVATE_FILE,
   } as RootDatabaseOptionsWithPath;
 }

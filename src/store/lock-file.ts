@@ -1,23 +1,14 @@
-// LMDB's lock file says which snapshot of the data file is the latest, but LMDB finds it by name alone. A store
-// that is put in place while a process has the last one open would get that one's lock file, and be ruined by it.
-// So the lock file has a second name, which ends in the inode number of its data file.
+// Pairs the store with its lock file. The lock file says which snapshot is the latest, and LMDB finds it by name
+// alone. If the store is replaced while a process has it open, the old lock file would ruin the new store.
+// So each lock file has a second name, a hard link that ends in the inode number of its data file.
 import { randomUUID } from 'node:crypto';
-import {
-  accessSync,
-  constants,
-  linkSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { linkSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../errors.ts';
 import { keepOwner, PRIVATE_FILE } from './private-files.ts';
 import { evenIfFull } from './reserve.ts';
 
-/** Room for all its readers. LMDB would leave a hole, and to touch that on a full disk is a SIGBUS. */
+/** Room for all its readers. LMDB would make a sparse file, and writing to that on a full disk is a SIGBUS. */
 const LOCK_BYTES = 72 * 1024;
 
 /** Which file a path names now, if any. */
@@ -75,22 +66,12 @@ function pair(file: string): void {
   for (const name of secondNames(lock)) if (name !== own) rmSync(name, { force: true });
 }
 
-/** Sees to it that the lock file is this data file's own, and has its room on the disk. */
+/** Makes sure that the lock file belongs to this data file, and that its disk space is allocated. */
 export function prepareLock(file: string): void {
   try {
     pair(file);
   } catch (error) {
-    // Where the folder takes no writes or no hard links, LMDB makes do with what is there, or says why it cannot.
+    // If the folder is read-only or has no hard links, LMDB uses the lock file as it is, or says why it cannot.
     if (!['EACCES', 'EPERM', 'EROFS', 'ENOTSUP', 'ENOSYS'].includes(codeOf(error) ?? '')) throw error;
-  }
-}
-
-/** A user who may not write to the lock file can read the store, but writers do not spare that user's snapshot. */
-export function mayLock(file: string): boolean {
-  try {
-    accessSync(lockFile(file), constants.W_OK);
-    return true;
-  } catch {
-    return false;
   }
 }

@@ -1,5 +1,5 @@
-// LMDB needs new pages even to delete, so a full disk would block the very pruning that frees room. A
-// file of reserve is kept beside the store, to be given up for that.
+// LMDB needs new pages even to delete, so a full disk would block the pruning that frees space. A
+// reserve file is kept beside the store, and is deleted when that happens.
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { reasonOf } from '../errors.ts';
 import { keepOwner, PRIVATE_FILE } from './private-files.ts';
@@ -13,7 +13,7 @@ function reserveFile(storeFile: string): string {
   return `${storeFile}-reserve`;
 }
 
-/** Sets the reserve aside, where there is room for it. */
+/** Makes the reserve file, if there is room for it. */
 export function keepReserve(store: Store): void {
   const file = reserveFile(store.file);
   if (existsSync(file)) return;
@@ -25,7 +25,7 @@ export function keepReserve(store: Store): void {
   }
 }
 
-/** Runs a small write without which the store cannot be opened. If it fails, it gets the reserve and a second try. */
+/** For the small writes that opening a store needs. On a full disk, deletes the reserve and tries again. */
 export function evenIfFull(storeFile: string, write: () => void): void {
   try {
     write();

@@ -1,4 +1,4 @@
-// A private folder for work in progress, which does not outlive the work: it may hold a copy of people's mail.
+// A private folder for work in progress, removed when the work ends, since it may hold a copy of people's mail.
 import { lstatSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -13,7 +13,7 @@ function remove(folder: string): void {
   rmSync(folder, { recursive: true, force: true });
 }
 
-/** Removes what killed processes left. Where its maker cannot be asked, a folder gets a day. */
+/** Removes what killed processes left. Another host's or container's pid says nothing, so its folder gets a day. */
 function sweep(parent: string): void {
   for (const name of readdirSync(parent).filter((name) => NAME.test(name))) {
     const [, host, pid] = NAME.exec(name) as RegExpExecArray;
@@ -24,7 +24,7 @@ function sweep(parent: string): void {
   }
 }
 
-/** Runs `work` on a new folder in `parent`. A signal aborts `stop`, removes the folder, and then has its way. */
+/** Runs `work` on a new folder in `parent`. A signal aborts `stop`, removes the folder, and is then raised again. */
 export async function inScratchFolder<T>(
   parent: string,
   work: (folder: string, stop: AbortSignal) => Promise<T>,

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { codeOf, reasonOf, UserError } from '../errors.ts';
 import { TOKENIZER_VERSION } from '../tokens/tokenize.ts';
-import { Environment, hasContent, isDamage, type Mode } from './environment.ts';
+import { Environment, isDamage, type Mode, sizeOf } from './environment.ts';
 import { DamagedStore, MissingStore, ReplacedStore } from './faults.ts';
 import { upgrade } from './migrations.ts';
 import { keepOwner, makePrivateFolder, PRIVATE_FILE } from './private-files.ts';
@@ -116,7 +116,7 @@ export function openStore(folder: string): Store {
 export function openExistingStore(folder: string): Store {
   const file = storeFile(folder);
   return explained(file, () => {
-    if (!hasContent(file)) throw new MissingStore(folder);
+    if (sizeOf(file) === 0) throw new MissingStore(folder);
     return openToWrite(file);
   });
 }
@@ -124,7 +124,7 @@ export function openExistingStore(folder: string): Store {
 /** Opens a store or a backup without waiting for any writer. Gives undefined if there is none. */
 export function readStoreFile(file: string, mode: Exclude<Mode, 'write'> = 'read'): Store | undefined {
   return explained(file, () => {
-    const store = hasContent(file) ? new Store(file, mode) : undefined;
+    const store = sizeOf(file) > 0 ? new Store(file, mode) : undefined;
     // A store has no state until its first transaction.
     if (store?.tables.meta && store.state) return store;
     void store?.close();

@@ -12,6 +12,10 @@ export interface Corpus {
   files: string[];
 }
 
+export function filesIn(corpora: Corpus[]): string[] {
+  return corpora.flatMap((corpus) => corpus.files);
+}
+
 /** All of it is from one corpus. */
 export interface MailBatch extends Omit<Corpus, 'files'> {
   readings: NamedReading[];

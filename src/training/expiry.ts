@@ -1,4 +1,4 @@
-// Keeps the ledger within its bounds. Each class is bounded apart, so a flood of one cannot push out the other.
+// Keeps the ledger within its limits. Spam and ham are limited separately, so a flood of one cannot push out the other.
 import type { LedgerSettings } from '../config/sections/ledger.ts';
 import type { Label } from '../message/example.ts';
 import { type Amendment, amend } from '../store/amend.ts';
@@ -16,8 +16,8 @@ interface Dated {
 function newestFirst(store: Store): Record<Label, Dated[]> {
   const classes: Record<Label, Dated[]> = { spam: [], ham: [] };
   for (const [fingerprint, entry] of ledgerEntries(store)) {
-    const decision = latestEvent(entry);
-    if (decision?.label) classes[decision.label].push({ fingerprint, time: decision.time });
+    const event = latestEvent(entry);
+    if (event?.label) classes[event.label].push({ fingerprint, time: event.time });
   }
   for (const dated of Object.values(classes)) dated.sort((a, b) => b.time - a.time);
   return classes;
@@ -32,7 +32,7 @@ export function expire(store: Store, settings: LedgerSettings, now: number, most
   const isDue = ({ time }: Dated, rank: number): boolean =>
     rank >= settings.max_per_class || (rank >= settings.min_per_class && time < oldest);
   const due = Object.values(newestFirst(store)).flatMap((dated) => dated.filter(isDue));
-  // Cleared only up to the label's own time, so that a later one, made here or on another host, stands.
+  // Cleared only up to the label's own time, so that a later one, made here or on another host, stays.
   const amendments: Amendment[] = due
     .sort((a, b) => a.time - b.time)
     .slice(0, most)

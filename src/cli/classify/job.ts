@@ -54,7 +54,7 @@ export async function start(
   setup: Setup,
   opened?: Classifier,
 ): Promise<(files: string[]) => Promise<Report[]>> {
-  const classifier = opened ?? (await openClassifier(setup.config, setup.override)).classifier;
+  const classifier = opened ?? (await openClassifier(setup.config, setup.override));
   return async (files) => {
     const reports: Report[] = [];
     for await (const report of reportsOn(files, setup, classifier)) reports.push(report);

@@ -19,7 +19,7 @@ async function backup(target: string, _flags: unknown, command: Command): Promis
 export function define(program: Command): void {
   program
     .command('backup')
-    .description('copy the store to a file, while mail flows')
+    .description('copy the store to a file; the daemon can keep running')
     .argument('<file>', 'the file to write, or a folder to write store.mdb in')
     .addHelpText(
       'after',

@@ -20,7 +20,7 @@ function oneMore(_value: string, count = 0): number {
   return count + 1;
 }
 
-async function run(objects: string[], flags: Flags, command: Command): Promise<void> {
+async function run(paths: string[], flags: Flags, command: Command): Promise<void> {
   process.on('uncaughtException', fail);
   process.stdout.prependListener('error', fail);
   const { data, config } = command.optsWithGlobals<Places>();
@@ -29,7 +29,7 @@ async function run(objects: string[], flags: Flags, command: Command): Promise<v
     // A recipe may run this without a shell, so bogofilter expands a ~ itself.
     const own = flags.d && pathInConfig({ file: undefined }, flags.d);
     const places = { data: own || (data ?? inherited), config };
-    process.exitCode = await new Run(requestOf(flags, objects)).exitCode(places);
+    process.exitCode = await new Run(requestOf(flags, paths)).exitCode(places);
   } catch (error) {
     fail(error);
   }
@@ -40,28 +40,28 @@ export function define(program: Command): void {
   if (program.commands.length === 0) program.exitOverride(exitAfterUsage);
   program
     .command('bogofilter')
-    .description('stand in for bogofilter in procmail, maildrop and mutt')
-    .argument('[object...]', 'with -B: a message, a Maildir or a folder of messages')
-    .option('-p', 'write the message out, with its X-Bogosity header')
-    .option('-e', 'exit with 0 for any verdict; with -p, whenever the mail is out')
+    .description('replace bogofilter in procmail, maildrop and mutt')
+    .argument('[path...]', 'with -B: a message, a Maildir or a folder of messages')
+    .option('-p', 'write the message to standard output, with its X-Bogosity header')
+    .option('-e', 'exit with 0 for any verdict; with -p, whenever the mail was written')
     .option('-u', 'learn from the verdict, unless it is Unsure or the message has a label')
     .option('-s', 'label as spam')
     .option('-n', 'label as ham')
     .option('-S', 'take back a spam label')
     .option('-N', 'take back a ham label')
     .option('-M', 'the input is an mbox')
-    .option('-b', 'standard input names the objects, one a line')
-    .option('-B', 'the arguments name the objects')
+    .option('-b', 'read the paths from standard input, one on each line')
+    .option('-B', 'read the paths given as arguments')
     .option('-v', 'print the X-Bogosity line', oneMore)
     .option('-t', 'print S, H or U, and the spamicity')
     .option('-T', 'the same, to six significant digits; -TT prints the spamicity alone', oneMore)
     .option('-d <dir>', 'the data folder, like --data')
     .option('-o <spam,ham>', 'the cutoffs; with a ham cutoff of 0, nothing is Unsure')
     .option('-m <min_dev,s,x>', 'score with fisher and these parameters')
-    .option('--correct', 'with -s or -n: label only mail to which this user gave the other label')
-    .option('--user <name>', 'the user who decided: the labels fix the verdict for that user alone')
-    .option('--source <name>', 'where it was decided, for `forget --source` (default: bogofilter)')
-    // A stray -h in a filter recipe would put the help in the place of the mail.
+    .option('--correct', 'with -s or -n: label the message only if this user gave it the other label')
+    .option('--user <name>', 'label for this user: the label fixes the verdict for this user only')
+    .option('--source <name>', 'a name for these labels, for `forget --source` (default: bogofilter)')
+    // A stray -h in a filter recipe would replace the mail with the help text.
     .helpOption('--help')
     .exitOverride(exitAfterUsage)
     .showSuggestionAfterError(false)

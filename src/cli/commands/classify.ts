@@ -26,7 +26,7 @@ async function classify(paths: string[], { json = false, scorer }: Flags, comman
   }
   const files = listMailFiles(paths, onProblem, { everything: true });
   const setup: Setup = { config, override: scorer ? { scorer } : {}, json };
-  const { classifier } = await openClassifier(config, setup.override);
+  const classifier = await openClassifier(config, setup.override);
   if (classifier.missing)
     remark(`with the store in ${config.data}, all mail is Unsure: ${classifier.missing}`);
 

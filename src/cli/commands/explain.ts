@@ -84,7 +84,8 @@ export function define(program: Command): void {
     .addHelpText('after', '\nExample:\n  bogogate explain --top 40 message.eml')
     .action(async (names: string[], flags: Flags, command: Command) => {
       const config = await configOf(command);
-      const { store, classifier } = await openClassifier(config, flags.scorer && { scorer: flags.scorer });
-      for await (const reading of namedMessages(store, names)) explainOne(classifier, reading, flags, config);
+      const classifier = await openClassifier(config, flags.scorer && { scorer: flags.scorer });
+      for await (const reading of namedMessages(classifier.store, names))
+        explainOne(classifier, reading, flags, config);
     });
 }

@@ -17,7 +17,7 @@ async function run(_flags: object, command: Command): Promise<void> {
   const store = readStore(data);
   if (store.size('wordlist') === 0) remark(`the store in ${data} holds no training`);
 
-  // All of one snapshot, which ends before the first wait for the reader: LMDB reuses no page behind it.
+  // Spooled, so that a slow reader cannot hold the snapshot open, which would make the store grow.
   const spool = new Spool({ folder: tmpdir(), budget: MEMORY_BYTES, used: 0 });
   let text = '';
   for (const line of dumpLines(store.state.totals, wordlistRows(store), new Date())) {

@@ -27,7 +27,7 @@ type Flags = Omit<Selection, 'fingerprints'> & { dryRun?: boolean };
 
 const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
 
-/** Only forms that mean one thing: 01/02/2026 does not. */
+/** Takes only forms that are unambiguous, so not 01/02/2026. */
 function timeArgument(text: string): number {
   const [, count, unit] = /^(\d+)([mhdw])$/.exec(text) ?? [];
   if (unit) return Date.now() - Number(count) * UNITS[unit];
@@ -41,7 +41,7 @@ function timeArgument(text: string): number {
   return time;
 }
 
-/** The ledger holds whole paths, and people type relative ones, a `~`, or the slash that their shell adds. */
+/** The ledger holds absolute paths, but people type relative ones, a `~`, or a closing slash. */
 function sourceArgument(text: string): string {
   const [, kind, path] = /^(train|folder):(.+)/.exec(text) ?? [];
   const isPath = path && (/^[/.~]/.test(path) || existsSync(path));
@@ -82,7 +82,7 @@ function printPlan(store: Store, plan: Forgotten[]): void {
 function summary(verb: string, plan: Forgotten[]): string {
   const kept = plan.filter(({ after }) => after).length;
   const others =
-    kept > 0 ? `, and a label of ${counted(kept, 'message')} for which another decision stands` : '';
+    kept > 0 ? `, and a label of ${counted(kept, 'message')} that another label still covers` : '';
   return `${verb} ${counted(plan.length - kept, 'message')}${others}.`;
 }
 
@@ -112,22 +112,22 @@ async function run(names: string[], { dryRun, ...conditions }: Flags, command: C
 export function define(program: Command): void {
   program
     .command('forget')
-    .description('take training back, and erase the stored text')
+    .description('undo training, and erase the stored text of the messages')
     .argument('[message...]', 'a path, - or the id of a trained or queued message')
-    .option('--run <id>', 'what one run of `train` added: its id (see `status`), or "last"', runArgument)
+    .option('--run <id>', 'the labels from one run of `train`: its id (see `status`), or "last"', runArgument)
     .option(
       '--source <name>',
-      'what came from this source (see `status`), or from those under a kind or a folder',
+      'labels from this source (see `status`); "train" or a folder covers all under it',
       sourceArgument,
     )
-    .option('--user <name>', 'what this user decided')
-    .option('--since <time>', 'what was decided from then on', timeArgument)
-    .option('--until <time>', 'what was decided before then', timeArgument)
+    .option('--user <name>', 'labels that this user gave')
+    .option('--since <time>', 'labels given at or after this time', timeArgument)
+    .option('--until <time>', 'labels given before this time', timeArgument)
     .option('--dry-run', 'list what would change, and change nothing')
     .addHelpText(
       'after',
       `
-Several conditions must all hold. A label that was overruled returns.
+A label must meet every condition given. If it overruled an earlier label, that one returns.
 
 Examples:
   bogogate forget --run last

@@ -6,7 +6,7 @@ import { counted } from '../../counted.ts';
 import { codeOf, UserError } from '../../errors.ts';
 import { STANDARD_INPUT } from '../../mailbox/listing.ts';
 import { replaceImport, storedImports } from '../../store/imports.ts';
-import { hasStore, openStore, type Store } from '../../store/store.ts';
+import { openExistingStore, openStore, type Store } from '../../store/store.ts';
 import { configOf } from '../arguments.ts';
 import { print, remark } from '../output.ts';
 import { settle } from '../settle.ts';
@@ -34,7 +34,7 @@ async function add(file: string, name: string, config: Config): Promise<void> {
   } catch (error) {
     if (codeOf(error) !== 'ERR_OUT_OF_RANGE') throw error;
     throw new UserError(
-      'with the earlier imports, a count would pass 32 bits; take one out with --remove NAME',
+      'with the earlier imports, a count would not fit in 32 bits; remove one with --remove NAME',
     );
   }
 
@@ -51,19 +51,19 @@ async function add(file: string, name: string, config: Config): Promise<void> {
   }
   const others = earlier.filter((other) => other !== name);
   if (others.length > 0)
-    remark(`it adds to ${others.join(', ')}; take out an older copy of the same wordlist with --remove NAME`);
+    remark(`it adds to ${others.join(', ')}; if one is an older copy of this wordlist, use --remove NAME`);
   await settle(store, config);
 }
 
 async function remove(name: string, config: Config): Promise<void> {
-  const store = hasStore(config.data) ? openStore(config.data) : undefined;
-  const names = store ? importNames(store) : [];
-  if (!store || !names.includes(name)) {
+  const store = openExistingStore(config.data);
+  const names = importNames(store);
+  if (!names.includes(name)) {
     const held = names.length > 0 ? `it has ${names.join(', ')}` : 'it has none';
     throw new UserError(`the store in ${config.data} has no import named "${name}"; ${held}`);
   }
   replaceImport(store, name, [], { spam: 0, ham: 0 }, Date.now());
-  print(`Took out the import "${name}".`);
+  print(`Removed the import "${name}".`);
   await settle(store, config);
 }
 
@@ -78,10 +78,14 @@ async function run(file: string | undefined, flags: Flags, command: Command): Pr
 export function define(program: Command): void {
   program
     .command('import')
-    .description("take in bogofilter's wordlist")
+    .description("import bogofilter's wordlist")
     .argument('[file]', 'the output of `bogoutil -d`, or -')
-    .option('--name <name>', "it replaces an import of this name (default: the file's name)", nameArgument)
-    .addOption(new Option('--remove <name>', 'take an import out again (see `status`)').conflicts('name'))
+    .option(
+      '--name <name>',
+      "a name for the import; it replaces one of the same name (default: the file's name)",
+      nameArgument,
+    )
+    .addOption(new Option('--remove <name>', 'remove an import (`status` lists them)').conflicts('name'))
     .addHelpText(
       'after',
       `

@@ -10,7 +10,7 @@ import { settle } from '../settle.ts';
 export function define(program: Command): void {
   program
     .command('rebuild')
-    .description('make the wordlist and the model again from the ledger, while mail flows')
+    .description('rebuild the wordlist and the model from the ledger; the daemon can keep running')
     .addHelpText('after', '\nExample:\n  bogogate rebuild')
     .action(async (_flags: unknown, command: Command) => {
       const config = await configOf(command);

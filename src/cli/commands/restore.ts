@@ -7,7 +7,7 @@ import { settle } from '../settle.ts';
 export function define(program: Command): void {
   program
     .command('restore')
-    .description('replace all that the store holds by a backup, while mail flows')
+    .description('replace the store with a backup; the daemon can keep running')
     .argument('<file>', 'a file or folder that `backup` wrote to')
     .addHelpText('after', '\nExample:\n  bogogate restore /var/backups/bogogate.mdb')
     .action(async (source: string, _flags: unknown, command: Command) => {

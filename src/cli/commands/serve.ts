@@ -44,7 +44,7 @@ async function serve(flags: Flags, command: Command): Promise<void> {
       log.error(`not reloaded, and the old configuration stays in force: ${reasonOf(error)}`);
     }
   });
-  // Log rotation often sends this one, on which Node would open its debugger to every local user.
+  // Log rotation often sends SIGUSR1, which would make Node open its debugger to every local user.
   process.on('SIGUSR1', () => {});
   const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).once('SIGINT', resolve));
 
@@ -68,9 +68,9 @@ export function define(program: Command): void {
   program
     .command('serve')
     .description('run the daemon')
-    .option('--smtp <addr>', 'be an SMTP proxy here (host:port, or a socket path)', addressArgument)
+    .option('--smtp <addr>', 'listen here as an SMTP proxy (host:port, or a socket path)', addressArgument)
     .option('--upstream <addr>', "the proxy's next hop", addressArgument)
-    .option('--milter <addr>', 'be a milter here', addressArgument)
+    .option('--milter <addr>', 'listen here as a milter', addressArgument)
     .option('--web <addr>', 'serve the review page here', addressArgument)
     .option('--metrics <addr>', 'serve /metrics and /health here', addressArgument)
     .option('--cluster <url>', 'share training with other hosts through this NATS server')

@@ -23,7 +23,7 @@ interface Report extends Status, Summary {
   listeners: Listening[];
   applied: boolean;
   imports: (Counts & { name: string })[];
-  /** Learning folders that give no mail. */
+  /** Learning folders that cannot be read. */
   folders: Problem[];
   cluster: HostLag[];
 }
@@ -33,7 +33,8 @@ const RUNS_SHOWN = 5;
 
 async function reportOn(config: Config): Promise<Report> {
   const listeners = await listening(config);
-  const { store, classifier } = await openClassifier(config);
+  const classifier = await openClassifier(config);
+  const { store } = classifier;
   return {
     ...statusOf(store, classifier, config),
     config: config.file,
@@ -68,7 +69,7 @@ function printReport(report: Report): void {
   const fitted = report.fittedAt ? `, fitted ${shownTime(report.fittedAt)}` : '';
   printTable([
     ['Store', `${report.data} (${hasStore(report.data) ? shownBytes(report.bytes) : 'not made yet'})`],
-    ['Configuration', report.config ?? 'none, so the defaults hold'],
+    ['Configuration', report.config ?? 'none, so the defaults apply'],
     ...report.listeners.map(listenerRow),
     ['Scorer', `${report.scorer}${report.applied ? ' (with settings from --apply)' : ''}${fitted}`],
     ['Verdicts', report.missing ? `all Unsure: ${report.missing}` : bands],
@@ -98,7 +99,7 @@ function printReport(report: Report): void {
 export function define(program: Command): void {
   program
     .command('status')
-    .description('show what the filter knows, and what it lacks')
+    .description('show the state of the filter and its training')
     .option('--json', 'write one JSON object')
     .addHelpText('after', '\nExamples:\n  bogogate status\n  bogogate status --json')
     .action(async (flags: { json?: boolean }, command: Command) => {

@@ -5,6 +5,7 @@ import { UserError } from '../../errors.ts';
 import { STANDARD_INPUT } from '../../mailbox/listing.ts';
 import { newRun, noteRun } from '../../store/runs.ts';
 import { openExistingStore, openStore, type Store } from '../../store/store.ts';
+import { filesIn } from '../../training/batches.ts';
 import { HeadStart, isWorthAThread } from '../../training/head-start.ts';
 import { deciderFor } from '../../training/label.ts';
 import { listCorpora, type Trained, type TrainingRun, trainCorpora } from '../../training/mailboxes.ts';
@@ -32,7 +33,7 @@ interface Started {
   headStart?: HeadStart;
 }
 
-/** The number that Greg Louis, who measured it, held to be safe. */
+/** Greg Louis measured repeated training, and found this many rounds safe. */
 const ROUNDS = '4';
 
 function summary({ spam, ham, relabelled, known }: Trained, skipped: number): string {
@@ -65,7 +66,7 @@ async function trainPaths(flags: TrainFlags, config: Config, id: string): Promis
   };
   const corpora = listCorpora(flags, onProblem);
   const { store, serial } = startRun(openStore(config.data), id);
-  const files = corpora.flatMap((corpus) => corpus.files);
+  const files = filesIn(corpora);
   const wantsThread = !flags.onError && isWorthAThread(files);
   const headStart = wantsThread
     ? await HeadStart.for(store, config, corpora, flags.rounds === undefined)
@@ -110,23 +111,23 @@ export function define(program: Command): void {
     .command('train')
     .description('learn from mail that you have sorted')
     .option('--spam <path...>', 'spam: a message, an mbox, a Maildir, a folder of messages, or -')
-    .option('--ham <path...>', 'good mail, likewise')
-    .option('--sync', 'one pass of folder learning, which takes only what people decided')
+    .option('--ham <path...>', 'good mail, in the same forms')
+    .option('--sync', 'run folder learning once: learn only what users moved or marked')
     .addOption(
       new Option('--on-error', 'learn only the mail that is scored wrongly or Unsure').conflicts('sync'),
     )
     .addOption(
       new Option(
         '--rounds [count]',
-        'then train again on what the ledger still gets wrong, and keep the best round',
+        'then retrain on trained mail that is still scored wrongly, and keep the best round',
       )
         .preset(ROUNDS)
         .argParser(countArgument)
         .conflicts('sync'),
     )
     .option('--html <file>', 'write a report of the rounds, as one HTML file')
-    .option('--user <name>', 'the user who decided: the labels fix the verdict for that user alone')
-    .option('--source <name>', 'where it was decided, for `forget --source` (default: train:PATH)')
+    .option('--user <name>', 'label for this user: the label fixes the verdict for this user only')
+    .option('--source <name>', 'a name for these labels, for `forget --source` (default: train:PATH)')
     .addHelpText(
       'after',
       `

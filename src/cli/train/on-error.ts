@@ -6,7 +6,7 @@ import { scan, storedTask } from '../../filter/scan.ts';
 import { readMailFiles } from '../../mailbox/mailboxes.ts';
 import type { Label, Reading } from '../../message/example.ts';
 import type { Store } from '../../store/store.ts';
-import type { Corpus } from '../../training/batches.ts';
+import { type Corpus, filesIn } from '../../training/batches.ts';
 import { labelMessages } from '../../training/label.ts';
 import { sourceOf, type Trained, type TrainingRun } from '../../training/mailboxes.ts';
 import { fitModel } from '../../training/model.ts';
@@ -51,7 +51,7 @@ export async function trainOnError(
 ): Promise<Trained> {
   const trained: Trained = { spam: 0, ham: 0, relabelled: 0, known: 0 };
   const mail = await mixed(corpora, run);
-  const files = corpora.flatMap((corpus) => corpus.files).length;
+  const files = filesIn(corpora).length;
   await fitModel(store, config.scoring);
   const classifier = await new Classifier(store).update(config.scoring);
   let unfitted = 0;

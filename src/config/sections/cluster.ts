@@ -5,13 +5,13 @@ const name = matching(/^[\w-]{1,32}$/, 'a name of up to 32 letters, digits, - an
 
 export const cluster = section(
   {
-    // Checked where it is used, by a message that does not quote it, since it may hold a password.
+    // Checked where it is used: an error here would quote it, and it may hold a password.
     url: unset(
       text,
       'The NATS servers, with commas between them (`--cluster`): `nats://host:4222`, or `tls://host:4222` to insist on TLS.',
     ),
     user: unset(text, 'The NATS user.'),
-    password_file: unset(text, "A file that holds the user's password or, where no user is set, a token."),
+    password_file: unset(text, "A file that holds the user's password, or a token if `user` is not set."),
     credentials_file: unset(text, 'A NATS `.creds` file, in place of a user and password.'),
     tls_ca: unset(text, "The PEM file of the authority that signed the servers' certificates."),
     tls_cert: unset(text, "This host's certificate, for servers that ask for one."),
@@ -20,11 +20,11 @@ export const cluster = section(
     stream: setting(
       name,
       'bogogate',
-      'The JetStream stream, and the first word of its subjects. Hosts that name the same one share a filter.',
+      'The JetStream stream, and the first word of its subjects. Hosts with the same stream share their training.',
     ),
     replicas: unset(
       v.picklist([1, 2, 3, 4, 5], 'a whole number from 1 to 5'),
-      'How many NATS servers keep the stream, when it is made. By default 3 in a NATS cluster, and otherwise 1.',
+      'How many NATS servers keep a copy of a new stream. By default 3 in a NATS cluster, and otherwise 1.',
     ),
   },
   'Sharing the training and the review queue with other hosts, over NATS JetStream.',

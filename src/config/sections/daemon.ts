@@ -5,7 +5,7 @@ export const log = section(
     level: setting(
       oneOf(['debug', 'info', 'warn', 'error']),
       'info',
-      '`info` gives a line for each message.',
+      'How much is logged. `info` gives a line for each message.',
     ),
   },
   'The log: JSON lines on standard output.',

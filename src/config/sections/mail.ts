@@ -6,7 +6,7 @@ export const actions = section(
     spam: setting(oneOf(['tag', 'quarantine', 'reject']), 'tag', 'What happens to Spam (`--on-spam`).'),
     unsure: setting(oneOf(['tag', 'quarantine']), 'tag', 'What happens to Unsure mail.'),
   },
-  'What is done with a message, by its band. Ham is always tagged and passed on.',
+  'What is done with a message, by its verdict. Ham is always tagged and passed on.',
 );
 
 export const quarantine = section(
@@ -24,17 +24,13 @@ export const quarantine = section(
 
 export const queue = section(
   {
-    max_count: setting(
-      whole(0),
-      10_000,
-      'How many messages wait at most; the oldest go first. 0 keeps none.',
-    ),
-    max_mb: setting(whole(1), 200, 'How much of the store they take at most; the oldest go first.'),
-    max_age_days: setting(whole(1), 30, 'How long a message waits at most.'),
+    max_count: setting(whole(0), 10_000, 'The most messages to keep. The oldest go first. 0 keeps none.'),
+    max_mb: setting(whole(1), 200, 'The most space that they may take. The oldest go first.'),
+    max_age_days: setting(whole(1), 30, 'How long a message is kept.'),
     exclude_recipients: setting(
       list(text),
       [],
-      'Mail for any of these is never queued. Each is an address, which covers its `+` extensions, or `@domain`.',
+      'Mail for these recipients is never queued. Give `@domain`, or an address, which covers its `+` extensions.',
     ),
   },
   'The review queue, which keeps a copy of the text of each Unsure message.',
@@ -42,14 +38,10 @@ export const queue = section(
 
 export const spool = section(
   {
-    memory_mb: setting(
-      whole(0),
-      64,
-      'How much mail in flight is held in memory, in all. The rest is spooled.',
-    ),
-    directory: unset(text, 'Where the unlinked spool files go. By default the data folder.'),
+    memory_mb: setting(whole(0), 64, 'The total memory for them. The rest goes to spool files.'),
+    directory: unset(text, 'The folder for spool files. By default the data folder.'),
   },
-  'Mail in flight.',
+  'Messages that are being received or passed on.',
 );
 
 export type QueueSettings = InferOutput<typeof queue>;

@@ -20,7 +20,7 @@ export const web = section(
     ),
     url: unset(
       url,
-      'The address by which people reach the page, where that is a reverse proxy. Links name it, and the page answers to its host name.',
+      'The public address of the page, if it is behind a reverse proxy. Links use it, and the page accepts its host name.',
     ),
   },
   'The review page.',
@@ -28,7 +28,7 @@ export const web = section(
 
 export const digest = section(
   {
-    to: setting(list(mailbox), [], 'Who gets the digest. With nobody, none is sent.'),
+    to: setting(list(mailbox), [], 'Who gets the digest. If empty, none is sent.'),
     from: unset(
       mailbox,
       "Its sender. By default `bogogate` at this machine's name, with an empty envelope sender.",

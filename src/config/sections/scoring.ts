@@ -5,11 +5,7 @@ export const SCORERS = ['margin', 'fisher', 'central-limit-2', 'central-limit-3'
 
 const fisher = section(
   {
-    s: setting(
-      between(1e-9, 1000),
-      0.0178,
-      "How many messages' worth of weight `x` has against a token's counts.",
-    ),
+    s: setting(between(1e-9, 1000), 0.0178, "The weight of `x` against a token's own counts, in messages."),
     x: setting(between(0.01, 0.99), 0.52, 'The spamicity of a token that was never seen.'),
     min_dev: setting(
       between(0, 0.5),
@@ -32,7 +28,7 @@ export const scoring = section(
     ham_as_spam: setting(
       between(0.00001, 0.1),
       0.001,
-      'The share of good mail that may be marked Spam. Each fit sets its cutoffs by it.',
+      'The share of good mail that may be marked Spam. The cutoffs are chosen to meet it.',
     ),
     fisher,
   },

@@ -60,7 +60,7 @@ test('tokens that the store cannot hold are counted and left out', () => {
   expect(parse(COUNTS + lines.join(''))).toMatchObject({ rows: [['y'.repeat(200), 1, 1]], unusable: 7 });
 });
 
-describe('a fault is refused with its line and the mend', () => {
+describe('a bad dump is refused, with the line and the fix', () => {
   test.each([
     ['a line cut short', 'word 12', /line 3: "word 12" is not a token.*bogoutil -d/],
     ['a count below zero', 'word -1 2', /line 3/],

@@ -42,7 +42,7 @@ test.each([
   ['[scoring]\nham_cutoff = 0.9\nspam_cutoff = 0.5', /ham_cutoff .* below .*spam_cutoff/],
   ['\n[actions]\nspam = “tag”', /line 3/],
   [Buffer.from(`\ufeff${CLEAN}`, 'utf16le'), /save it as UTF-8/],
-])('a fault names the file, the key and the mend (%#)', async (content, message) => {
+])('an error gives the file, the key and the fix (%#)', async (content, message) => {
   await expect(load(content)).rejects.toThrow(message);
   await expect(load(content)).rejects.toThrow(/site\.toml/);
 });
