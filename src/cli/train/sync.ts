@@ -1,5 +1,5 @@
-// `train --sync`: one pass of folder learning, over the folders that the flags name or else over all that
-// the configuration does. It exits with 1 if there were faults and no folder could be read.
+// `train --sync`: one scan of the folders that the flags name, or else of all that are configured.
+// It exits with 1 if there were faults and no folder could be read.
 import { resolve } from 'node:path';
 import type { Config } from '../../config/schema.ts';
 import { counted } from '../../counted.ts';
@@ -8,24 +8,22 @@ import { STANDARD_INPUT } from '../../mailbox/listing.ts';
 import { newRun } from '../../store/runs.ts';
 import { openStore } from '../../store/store.ts';
 import { configuredGlobs, discover, type Globs } from '../../training/folders/disk/discover.ts';
-import { diskProblem } from '../../training/folders/disk/problems.ts';
-import { describeProblem, type OnFolderProblem, type Problem } from '../../training/folders/folder.ts';
 import { saveReport } from '../../training/folders/health.ts';
 import { type Account, accountsOf } from '../../training/folders/imap/account.ts';
 import { Learner } from '../../training/folders/learner.ts';
+import {
+  describeProblem,
+  diskProblem,
+  type OnFolderProblem,
+  type Problem,
+} from '../../training/folders/problems.ts';
 import type { Tally } from '../../training/folders/scan.ts';
+import type { TrainFlags } from '../commands/train.ts';
 import { print, remark } from '../output.ts';
 import { announceRun } from '../runs.ts';
 import { settle } from '../settle.ts';
 
-interface Flags {
-  spam?: string[];
-  ham?: string[];
-  user?: string;
-  source?: string;
-}
-
-function givenGlobs({ spam = [], ham = [] }: Flags): Globs | undefined {
+function givenGlobs({ spam = [], ham = [] }: TrainFlags): Globs | undefined {
   if ([...spam, ...ham].includes(STANDARD_INPUT)) {
     throw new UserError('--sync reads folders; to label standard input, leave it out');
   }
@@ -33,28 +31,21 @@ function givenGlobs({ spam = [], ham = [] }: Flags): Globs | undefined {
   return spam.length + ham.length > 0 ? { spam: absolute(spam), ham: absolute(ham) } : undefined;
 }
 
-async function passOverAccount(
-  account: Account,
-  learner: Learner,
-  onProblem: OnFolderProblem,
-): Promise<Tally[]> {
-  const [{ Session }, { accountProblem }] = await Promise.all([
-    import('../../training/folders/imap/session.ts'),
-    import('../../training/folders/imap/connection.ts'),
-  ]);
-  const session = new Session(account);
+async function scanAccount(account: Account, learner: Learner, onProblem: OnFolderProblem): Promise<void> {
+  const { ImapFollower } = await import('../../training/folders/imap/follower.ts');
+  const { accountProblem } = await import('../../training/folders/imap/connection.ts');
+  const follower = new ImapFollower(account, learner);
   try {
-    return [await session.pass(learner, onProblem)];
+    await follower.scanOrThrow(onProblem);
   } catch (error) {
+    follower.close();
     if (error instanceof UserError) throw error;
     onProblem(accountProblem(account.name, error));
-    return [];
-  } finally {
-    await session.logout();
   }
+  await follower.logout();
 }
 
-export async function trainSync(flags: Flags, config: Config): Promise<void> {
+export async function trainSync(flags: TrainFlags, config: Config): Promise<void> {
   if (flags.source) throw new UserError('--sync records each folder as the source; leave out --source');
   const given = givenGlobs(flags);
   const globs = given ?? configuredGlobs(config);
@@ -76,11 +67,10 @@ export async function trainSync(flags: Flags, config: Config): Promise<void> {
   }));
   const store = openStore(config.data);
   const run = newRun();
-  const learner = new Learner(store, run);
-  const tallies = [
-    await learner.pass(folders, { onFailure: ({ path }, error) => onProblem(diskProblem(path, error)) }),
-  ];
-  for (const account of accounts) tallies.push(...(await passOverAccount(account, learner, onProblem)));
+  const tallies: Tally[] = [];
+  const learner = new Learner(store, (tally) => tallies.push(tally), run);
+  await learner.scan(folders, { onFailure: ({ path }, error) => onProblem(diskProblem(path, error)) });
+  for (const account of accounts) await scanAccount(account, learner, onProblem);
   learner.save();
   if (!given) saveReport(store, config, 'sync', [...problems.values()]);
 

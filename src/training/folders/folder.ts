@@ -1,71 +1,53 @@
-// A mail folder as folder learning sees it, whether it lies on disk or behind IMAP.
+// A mail folder as folder learning sees it, whether it is on disk or behind IMAP.
 import type { JunkKeyword } from '../../mailbox/keywords.ts';
-import type { Label, Reading } from '../../message/example.ts';
-import type { Band } from '../../scoring/scorer.ts';
+import type { Reading } from '../../message/example.ts';
 import { SECOND } from '../../time.ts';
-
-/**
- * What a folder says of its mail, and what gets there without a person:
- * - `junk`: spam. Spam is filed there.
- * - `quarantine`: spam. Spam and Unsure are held there.
- * - `archive`: ham. Only people file mail there.
- * - `kept`: ham. An inbox or any other folder, to which anything may be delivered.
- */
-export type Role = 'junk' | 'quarantine' | 'archive' | 'kept';
-
-export function labelOfRole(role: Role): Label {
-  return role === 'junk' || role === 'quarantine' ? 'spam' : 'ham';
-}
+import type { Evidence } from './evidence.ts';
+import type { Problem } from './problems.ts';
+import type { Role } from './roles.ts';
 
 /** The coarsest step of a file system's clock. Within it, a second change may leave the times as they are. */
 export const CLOCK_STEP = SECOND;
 
-/** No mail server takes more, and a user could otherwise keep a pass busy with one sparse or packed file. */
+/** No mail server takes more, and a user could otherwise keep a scan busy with one sparse or packed file. */
 export const MAX_MESSAGE_BYTES = 256 * 2 ** 20;
-export const TOO_BIG = 'a message of over 256 MB is not read';
 
-/** One copy of a message in a folder. */
-export interface Sighting {
-  /** The key under which the folder lists it. */
-  key: string;
-  /** The same wherever this delivery is moved. Another delivery of the same message has another. */
-  id: string;
-  /** Its id in what release 1.0 remembered, which a client that rewrites the message does not keep. */
-  exactId: string;
-  /** Where it is known without `read`. */
-  fingerprint?: string;
-  verdict: Band | undefined;
-  /** Whether another filter called it spam. */
-  accused: boolean;
-  /** Whether the folder's owner wrote it. */
-  outgoing: boolean;
+export interface Flags {
   seen: boolean;
   answered: boolean;
   keyword: JunkKeyword;
-  /** Whether these are header fields, which its sender could have written. */
-  flagsInHeader: boolean;
-  keywordInHeader: boolean;
+  /** Whether these come from header fields, which the sender could have written. */
+  flagsInHeader?: boolean;
+  keywordInHeader?: boolean;
+}
+
+/** One copy of a message, as a scan finds it in a folder. */
+export interface Observation extends Evidence, Flags {
+  /** The key under which the folder lists it. */
+  key: string;
+  /** Present where it is known without `read`. */
+  fingerprint?: string;
   /** It was in the folder, with these flags, by this time. */
   time: number;
-  /** Gives undefined if it cannot be read any more. */
+  /** The whole message, or undefined if it cannot be read any more. */
   read(): Promise<Reading | undefined>;
 }
 
 /** What a key ends in, so that it changes with the flags that may give a label. */
-export function keySuffix({ answered, keyword }: Pick<Sighting, 'answered' | 'keyword'>): string {
+export function keySuffix({ answered, keyword }: Flags): string {
   return (answered ? ':' : '') + (keyword ? `:${keyword}` : '');
 }
 
 export interface Listing {
-  /** A key stays while its mail is only read, and changes when that is answered, replaced or given a junk keyword. */
+  /** A key changes when its mail is answered, replaced or given a junk keyword, but not when it is read. */
   keys: Set<string>;
-  /** When the folder last changed, where it tells. */
+  /** When the folder last changed, if it can tell. */
   changedAt?: number;
   /**
-   * What lies under each key, and then `done`: several messages for an mbox, and none for a file that is
-   * not mail. A key that cannot be read gives nothing, and is asked for again at the next look.
+   * The messages under each key, and then `done`: several for an mbox, and none for a file that is not
+   * mail. A key that cannot be read gives nothing, and is asked for again at the next scan.
    */
-  sight(keys: string[]): AsyncIterable<Sighting | { done: string }>;
+  observe(keys: string[]): AsyncIterable<Observation | { done: string }>;
 }
 
 export interface Folder {
@@ -75,22 +57,17 @@ export interface Folder {
   /** Moves are followed between the folders of one owner. */
   owner: string;
   role: Role;
-  /** The same for as long as the folder does not change. Undefined where it is too fresh to tell. */
+  /** The same for as long as the folder does not change. Undefined if it changed too recently to tell. */
   stamp(): Promise<string | undefined>;
   list(): Promise<Listing>;
 }
 
-/** Something configured that gives no mail. */
-export interface Problem {
-  name: string;
-  reason: string;
-  mend: string;
-  /** Whether permission is all that is lacking. */
-  denied?: boolean;
-}
-
-export type OnFolderProblem = (problem: Problem) => void;
-
-export function describeProblem({ name, reason, mend }: Problem): string {
-  return `${name}: ${reason}; ${mend}`;
+/** Knows when and how to scan the folders on disk, or those of one IMAP account. */
+export interface Follower {
+  /** Scans the folders that are due, and gives all that is wrong now. */
+  scan(): Promise<Problem[]>;
+  /** How long to sleep before the next scan, when the last `took` so long. It may first wait for a change. */
+  pause(took: number): Promise<number>;
+  /** Ends its watches or its connection at once. */
+  close(): void;
 }

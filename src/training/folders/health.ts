@@ -1,14 +1,13 @@
-// Which configured folders give no mail. Whoever asks is seldom who reads them, so the daemon and the
-// timer leave reports in the store. Nothing here opens a message or a connection.
+// Which configured folders give no mail. `status` and `check` seldom run as the user who reads the folders,
+// so the daemon and the timer leave reports in the store. Nothing here opens a message or a connection.
 import type { Config } from '../../config/schema.ts';
-import { Memory, type Reader, type Report } from '../../store/folders.ts';
+import { folderReport, type Reader, type Report, setFolderReport } from '../../store/folders.ts';
 import type { Store } from '../../store/store.ts';
 import { HOUR } from '../../time.ts';
 import { configuredGlobs, discover } from './disk/discover.ts';
-import { diskProblem, isGone } from './disk/problems.ts';
 import { shortHash } from './evidence.ts';
-import type { Problem } from './folder.ts';
 import { accountsOf } from './imap/account.ts';
+import { diskProblem, isGone, type Problem } from './problems.ts';
 
 /** An older report is from a reader that no longer runs. */
 const REPORT_HOLDS_FOR = HOUR;
@@ -28,12 +27,12 @@ export function saveReport(store: Store, config: Config, reader: Reader, problem
     settings: settingsOf(config),
     problems: distinct(problems).slice(0, MAX_REPORTED),
   };
-  store.write(() => new Memory(store).setReport(reader, report));
+  store.write(() => setFolderReport(store, reader, report));
 }
 
 /** The last report of a reader that still runs, under these settings. */
 export function currentReport(store: Store, config: Config, reader: Reader): Report | undefined {
-  const report = new Memory(store).report(reader);
+  const report = folderReport(store, reader);
   const holds =
     report?.settings === settingsOf(config) && Math.abs(Date.now() - report.time) < REPORT_HOLDS_FOR;
   return holds ? report : undefined;
@@ -56,7 +55,7 @@ function problemsOnDisk(config: Config): Problem[] {
 export function folderProblems(config: Config, store: Store): Problem[] {
   const own = problemsOnDisk(config);
   const [sync, daemon] = [currentReport(store, config, 'sync'), currentReport(store, config, 'daemon')];
-  // Only those who do the reading know what they are denied, and the timer is denied least.
+  // A denial counts only if the reader with the most rights met it: the timer, or else the daemon.
   const others = sync || daemon ? own.filter(({ denied }) => !denied) : own;
   const ofDaemon = (daemon?.problems ?? []).filter(({ denied }) => !(denied && sync));
   return distinct([...others, ...ofDaemon, ...(sync?.problems ?? [])]);

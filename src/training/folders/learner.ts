@@ -1,14 +1,14 @@
-// Passes over folders. One whose stamp is unchanged is not even listed. A folder that cannot be listed is
-// reported and left as it was last seen; any other failure ends the pass, which can be run again.
-
-import { Memory } from '../../store/folders.ts';
+// Finds the folders that changed, and has them scanned. One whose stamp is unchanged is not even listed. A
+// folder that cannot be listed is reported and left as it was last seen. Any other failure ends the scan,
+// which can be run again.
+import { folderRecord, pruneFolders, setFolderRecord, writeEach } from '../../store/folders.ts';
 import type { Store } from '../../store/store.ts';
 import { shortHash } from './evidence.ts';
 import type { Folder } from './folder.ts';
-import { type Change, Look, type Tally, type Visit } from './scan.ts';
+import { type ChangedFolder, type KnownFolder, scanChanges, type Tally } from './scan.ts';
 
-export interface PassOptions<F extends Folder> {
-  /** Takes a folder that cannot be listed. It may throw, to end the pass. */
+interface ScanOptions<F extends Folder> {
+  /** Takes a folder that cannot be listed. It may throw, to end the scan. */
   onFailure(folder: F, error: unknown): void;
   /** Called between transactions. It may throw too. */
   onProgress?(): Promise<void>;
@@ -17,56 +17,55 @@ export interface PassOptions<F extends Folder> {
 }
 
 export function byOwner<F extends Folder>(folders: F[]): Map<string, F[]> {
-  const groups = new Map<string, F[]>();
-  for (const folder of folders) {
-    const group = groups.get(folder.owner) ?? [];
-    group.push(folder);
-    groups.set(folder.owner, group);
-  }
+  const groups = new Map<string, F[]>(folders.map(({ owner }) => [owner, []]));
+  for (const folder of folders) groups.get(folder.owner)?.push(folder);
   return groups;
 }
 
 export class Learner {
   private readonly store: Store;
-  private readonly memory: Memory;
+  private readonly onScanned: (tally: Tally) => void;
+  private readonly run: string | undefined;
   /** When each folder was last found unchanged, and with which stamp, until `save` writes that. */
   private readonly unchanged = new Map<string, { time: number; stamp: string }>();
-  private readonly run: string | undefined;
 
-  /** `run` is the id that its decisions carry. */
-  constructor(store: Store, run?: string) {
-    this.run = run;
+  /** `run` is the id of the run of `train` that its labels belong to, if any. */
+  constructor(store: Store, onScanned: (tally: Tally) => void, run?: string) {
     this.store = store;
-    this.memory = new Memory(store);
+    this.onScanned = onScanned;
+    this.run = run;
   }
 
-  async pass<F extends Folder>(folders: F[], options: PassOptions<F>): Promise<Tally> {
+  async scan<F extends Folder>(
+    folders: F[],
+    { onFailure, onProgress, quietUntil }: ScanOptions<F>,
+  ): Promise<void> {
+    const { store, run } = this;
     const tally: Tally = { spam: 0, ham: 0, relabelled: 0, read: 0, folders: 0 };
-    const context = { store: this.store, tally, run: this.run, onProgress: options.onProgress };
-    for (const owned of byOwner(folders).values()) {
+    for (const group of byOwner(folders).values()) {
       const now = Date.now();
-      this.store.refresh();
-      const visits = owned.map((own) => this.visit(own, now, options.quietUntil));
-      const changes: Change[] = [];
-      for (const visit of visits) {
+      store.refresh();
+      const owned = group.map((folder) => this.withRecord(folder, now, quietUntil));
+      const changed: ChangedFolder[] = [];
+      for (const folder of owned) {
         try {
-          const stamp = await visit.folder.stamp();
-          if (stamp === visit.record.stamp && visit.record.hasKeywords)
-            this.unchanged.set(visit.id, { time: now, stamp });
-          else changes.push({ ...visit, stamp, listing: await visit.folder.list() });
+          const stamp = await folder.stamp();
+          if (stamp === folder.record.stamp && folder.record.hasKeywords)
+            this.unchanged.set(folder.id, { time: now, stamp });
+          else changed.push({ ...folder, newStamp: stamp, listing: await folder.list() });
           tally.folders++;
         } catch (error) {
-          options.onFailure(visit.folder, error);
+          onFailure(folder, error);
         }
       }
-      if (changes.length > 0) await new Look(context, visits, now).take(changes);
+      await scanChanges({ store, run, tally, onProgress, owned, now, departures: new Map() }, changed);
     }
-    return tally;
+    this.onScanned(tally);
   }
 
-  private visit<F extends Folder>(folder: F, now: number, quietUntil = 0): Visit & { folder: F } {
+  private withRecord<F extends Folder>(folder: F, now: number, quietUntil = 0): F & KnownFolder {
     const id = shortHash(`${folder.owner}\n${folder.source}`);
-    const record = this.memory.record(id) ?? {
+    const record = folderRecord(this.store, id) ?? {
       owner: shortHash(folder.owner),
       stamp: '',
       lookedAt: 0,
@@ -75,18 +74,19 @@ export class Learner {
       unfinished: [],
     };
     const unchanged = this.unchanged.get(id);
-    const lastLook = unchanged?.stamp === record.stamp ? unchanged.time : record.lookedAt;
-    const lookedAt = record.lookedAt && !record.isBehind ? Math.max(lastLook, quietUntil) : record.lookedAt;
-    return { id, folder, record: { ...record, lookedAt, foundAt: now } };
+    const lastScan = unchanged?.stamp === record.stamp ? unchanged.time : record.lookedAt;
+    const lookedAt = record.lookedAt && !record.isBehind ? Math.max(lastScan, quietUntil) : record.lookedAt;
+    return { ...folder, id, record: { ...record, lookedAt, foundAt: now } };
   }
 
-  /** Writes when the unchanged folders were looked at, and drops what has been gone for long. */
+  /** Writes when the unchanged folders were checked, and drops what has been gone for long. */
   save(): void {
-    this.memory.writeEach([...this.unchanged], ([id, { time, stamp }]) => {
-      const record = this.memory.record(id);
-      if (record?.stamp === stamp) this.memory.setRecord(id, { ...record, lookedAt: time, foundAt: time });
+    const { store } = this;
+    writeEach(store, [...this.unchanged], ([id, { time, stamp }]) => {
+      const record = folderRecord(store, id);
+      if (record?.stamp === stamp) setFolderRecord(store, id, { ...record, lookedAt: time, foundAt: time });
     });
     this.unchanged.clear();
-    this.memory.prune(Date.now());
+    pruneFolders(store, Date.now());
   }
 }

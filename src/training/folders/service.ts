@@ -1,27 +1,30 @@
 // The daemon's thread for folder learning. It runs a follower for the disk and one for each IMAP account,
 // logs each fault once, and leaves a report for `status` and `check`. No fault here stops the daemon.
 import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../../config/schema.ts';
 import type { Service, StoreContext } from '../../daemon/service.ts';
 import { reasonOf } from '../../errors.ts';
-import { MINUTE, SECOND } from '../../time.ts';
-import { configuredGlobs } from './disk/discover.ts';
-import { DiskFollower } from './disk/follow.ts';
-import { describeProblem, type Problem } from './folder.ts';
-import type { FollowerContext } from './follower.ts';
+import { MINUTE } from '../../time.ts';
+import { DiskFollower } from './disk/follower.ts';
+import type { Follower } from './folder.ts';
 import { currentReport, saveReport } from './health.ts';
 import { accountsOf } from './imap/account.ts';
 import { Learner } from './learner.ts';
+import { describeProblem, type Problem } from './problems.ts';
 
 const SAVE_EVERY = 20 * MINUTE;
 const MAX_LOGGED = 10;
 
 /** Follows what a configuration names, until the function that it gives is called. */
-function follow({ config, store, log }: StoreContext): () => Promise<void> {
-  const learner = new Learner(store);
+function followAll({ config, store, log }: StoreContext): () => Promise<void> {
+  const learner = new Learner(store, ({ spam, ham, relabelled }) => {
+    if (spam + ham > 0) log.info({ spam, ham, relabelled }, 'learnt from folders');
+  });
   const stop = new AbortController();
-  setMaxListeners(0, stop.signal);
-  const problems = new Map<unknown, Problem[]>();
+  const { signal } = stop;
+  setMaxListeners(0, signal);
+  const problems = new Map<Follower, Problem[]>();
 
   function save(): void {
     try {
@@ -32,7 +35,7 @@ function follow({ config, store, log }: StoreContext): () => Promise<void> {
     }
   }
 
-  function report(follower: unknown, now: Problem[]): void {
+  function report(follower: Follower, now: Problem[]): void {
     const before = problems.get(follower);
     const known = new Set(before?.map(describeProblem));
     const fresh = now.filter((problem) => !known.has(describeProblem(problem)));
@@ -46,20 +49,27 @@ function follow({ config, store, log }: StoreContext): () => Promise<void> {
       log.warn(`${told.length - MAX_LOGGED} more folders give no mail; see bogogate status`);
   }
 
-  function contextFor(follower: unknown): FollowerContext {
-    return { learner, log, signal: stop.signal, onProblems: (now) => report(follower, now) };
+  async function follow(follower: Follower): Promise<void> {
+    signal.addEventListener('abort', () => follower.close());
+    while (!signal.aborted) {
+      const started = performance.now();
+      try {
+        const found = await follower.scan();
+        signal.throwIfAborted();
+        report(follower, found);
+      } catch (error) {
+        if (signal.aborted) return;
+        log.error(`folder learning failed: ${reasonOf(error)}`);
+      }
+      await sleep(await follower.pause(performance.now() - started), undefined, { signal }).catch(() => {});
+    }
   }
 
-  const disk = new DiskFollower(
-    configuredGlobs(config),
-    config.folders.rescan_seconds * SECOND,
-    contextFor('disk'),
-  );
   const running = [
-    disk.run(),
+    follow(new DiskFollower({ config, learner, log, signal })),
     ...accountsOf(config).map(async (account) => {
-      const { followAccount } = await import('./imap/follow.ts');
-      await followAccount(account, contextFor(account));
+      const { ImapFollower } = await import('./imap/follower.ts');
+      await follow(new ImapFollower(account, learner));
     }),
   ];
   const timer = setInterval(save, SAVE_EVERY);
@@ -73,11 +83,11 @@ function follow({ config, store, log }: StoreContext): () => Promise<void> {
 }
 
 export function start(context: StoreContext): Service {
-  // On the next turn, so that the daemon's start does not wait for a first pass.
-  let following = new Promise(setImmediate).then(() => follow(context));
+  // On the next turn, so that the daemon's start does not wait for a first scan.
+  let following = new Promise(setImmediate).then(() => followAll(context));
   return {
     prepare: (config: Config) => () => {
-      following = following.then((stop) => stop()).then(() => follow({ ...context, config }));
+      following = following.then((stop) => stop()).then(() => followAll({ ...context, config }));
     },
     close: () => following.then((stop) => stop()),
   };

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { noteTime } from '../../../src/store/clock.ts';
-import { Memory } from '../../../src/store/folders.ts';
+import { pruneFolders } from '../../../src/store/folders.ts';
 import { DAY } from '../../../src/time.ts';
 import { forget } from '../../../src/training/forget.ts';
 import { serve } from '../../support/bogogate.ts';
@@ -54,7 +54,7 @@ test('mail in Trash is still known after a jump ahead', async () => {
   const deleted = site.move(file, 'ann/.Trash');
   await site.pass();
   noteTime(site.store);
-  new Memory(site.store).prune(Date.now() + YEARS);
+  pruneFolders(site.store, Date.now() + YEARS);
   site.move(deleted, 'ann');
   expect(await site.pass()).toEqual({ m: 'ham' });
 });

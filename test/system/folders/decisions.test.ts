@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Memory, REMEMBERED_FOR } from '../../../src/store/folders.ts';
+import { pruneFolders, REMEMBERED_FOR } from '../../../src/store/folders.ts';
 import { expire } from '../../../src/training/expiry.ts';
 import { CLOCK_STEP } from '../../../src/training/folders/folder.ts';
 import { forget } from '../../../src/training/forget.ts';
@@ -414,7 +414,6 @@ describe('what is remembered', () => {
 
   test('goes some time after the mail and the folders do', async () => {
     const site = newSite();
-    const memory = new Memory(site.store);
     site.put('ann', delivery('stays', 'Ham'));
     await site.pass();
     const size = site.store.size('folders');
@@ -424,9 +423,9 @@ describe('what is remembered', () => {
     await site.pass();
     const gone = Date.now();
     await site.pass();
-    memory.prune(gone + REMEMBERED_FOR);
+    pruneFolders(site.store, gone + REMEMBERED_FOR);
     expect(site.store.size('folders')).toBe(size);
-    memory.prune(gone + 2 * REMEMBERED_FOR);
+    pruneFolders(site.store, gone + 2 * REMEMBERED_FOR);
     expect(site.store.size('folders')).toBe(0);
   });
 });

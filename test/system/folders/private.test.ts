@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../../src/config/load.ts';
 import { openStore } from '../../../src/store/store.ts';
-import { openRegular } from '../../../src/training/folders/disk/guard.ts';
+import { openRegular } from '../../../src/training/folders/disk/safe-open.ts';
 import { folderProblems } from '../../../src/training/folders/health.ts';
 import { BIN, bogogate, configFile } from '../../support/bogogate.ts';
 import { describeWith } from '../../support/needs.ts';

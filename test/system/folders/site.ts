@@ -7,8 +7,8 @@ import { readMessage } from '../../../src/message/reader.ts';
 import { latestEvent } from '../../../src/store/entry.ts';
 import { openStore } from '../../../src/store/store.ts';
 import { discover } from '../../../src/training/folders/disk/discover.ts';
-import { diskProblem } from '../../../src/training/folders/disk/problems.ts';
 import { Learner } from '../../../src/training/folders/learner.ts';
+import { diskProblem } from '../../../src/training/folders/problems.ts';
 import { labelMessages } from '../../../src/training/label.ts';
 import { scratch } from '../../support/scratch.ts';
 
@@ -109,9 +109,9 @@ export function newSite({ spam = ['*/Maildir/.Junk'], ham = ['*/Maildir', '*/Mai
       await later();
       site.problems = [];
       const onProblem = (problem) => site.problems.push(problem);
-      const learner = new Learner(store);
+      const learner = new Learner(store, (tally) => Object.assign(site, { tally }));
       const onFailure = ({ path }, error) => onProblem(diskProblem(path, error));
-      site.tally = await learner.pass(discover(globs, onProblem), { onFailure });
+      await learner.scan(discover(globs, onProblem), { onFailure });
       learner.save();
       await later();
       return site.labels();

@@ -109,7 +109,9 @@ describe('train --sync', () => {
     site.put('ann/.Junk', delivery('later', 'Ham'));
     const folders = discover(site.globs, () => {});
     const onProgress = () => Promise.reject(new Error('interrupted'));
-    await expect(new Learner(site.store, '0123abcd').pass(folders, { onProgress })).rejects.toThrow();
+    await expect(
+      new Learner(site.store, () => {}, '0123abcd').scan(folders, { onProgress }),
+    ).rejects.toThrow();
     expect(site.labels()).toEqual({ earlier: 'spam', later: 'spam' });
     await bogogate(['forget', '--data', site.data, '--run', 'last']);
     expect(site.labels()).toEqual({ earlier: 'spam' });
@@ -190,9 +192,9 @@ describe('folders of other kinds', () => {
     write(site, 'ann/mail/Junk', whole);
     rmSync(lock);
     const onProgress = () => Promise.reject(new Error('stopped'));
-    await expect(new Learner(site.store).pass(discover(site.globs), { onProgress })).rejects.toThrow(
-      'stopped',
-    );
+    await expect(
+      new Learner(site.store, () => {}).scan(discover(site.globs), { onProgress }),
+    ).rejects.toThrow('stopped');
     expect(site.store.size('examples')).toBe(500);
     await site.pass();
     expect(site.store.size('examples')).toBe(700);

@@ -31,7 +31,7 @@ function remembered(site, name, subject, verdict, flags, act) {
     unfinished: [],
   };
   const places = [{ folder, key, label: name.endsWith('Junk') ? 'spam' : 'ham', at }];
-  const trace = {
+  const history = {
     places,
     leftAt: 0,
     isLeavingDated: false,
@@ -42,7 +42,7 @@ function remembered(site, name, subject, verdict, flags, act) {
   site.store.write(() => {
     site.store.tables.folders.putSync(['folder', folder], record);
     site.store.tables.folders.putSync(['keys', folder, key], [id]);
-    site.store.tables.folders.putSync(['trace', owner, id], trace);
+    site.store.tables.folders.putSync(['trace', owner, id], history);
   });
   return file;
 }

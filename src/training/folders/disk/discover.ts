@@ -6,37 +6,32 @@ import { pathInConfig } from '../../../config/load.ts';
 import type { Config } from '../../../config/schema.ts';
 import { UserError } from '../../../errors.ts';
 import type { Label } from '../../../message/example.ts';
-import { type Folder, labelOfRole, type OnFolderProblem } from '../folder.ts';
-import { bestRole } from '../roles.ts';
+import type { Folder } from '../folder.ts';
+import { diskProblem, isGone, type OnFolderProblem } from '../problems.ts';
+import { bestRole, labelOfRole, type Match } from '../roles.ts';
 import type { Contents } from './contents.ts';
 import { fileContents } from './files.ts';
-import { type Expansion, expandGlob, MAILDIR_PARTS } from './globs.ts';
-import { trustedPath } from './guard.ts';
+import { expandGlob, MAILDIR_PARTS, type OnWatch } from './globs.ts';
 import { holds, isMaildir, layoutOf } from './layout.ts';
 import { maildirContents } from './maildir.ts';
-import { diskProblem, isGone } from './problems.ts';
+import { trustedPath } from './safe-open.ts';
 
 /** Absolute globs. */
 export type Globs = Record<Label, string[]>;
 
 export type DiskFolder = Folder & Contents & { path: string };
 
-interface Hit {
-  label: Label;
-  named: boolean;
-}
-
 export function configuredGlobs(config: Config): Globs {
   const absolute = (glob: string): string => pathInConfig(config, glob);
   return { spam: config.folders.spam.map(absolute), ham: config.folders.ham.map(absolute) };
 }
 
-/** People name `Maildir/cur` for the Maildir, and a shell's `Maildir/*` does. */
+/** `Maildir/cur` stands for its Maildir. People write it so, and a shell expands `Maildir/*` to it. */
 function wholeFolder(path: string): string {
   return MAILDIR_PARTS.includes(basename(path)) && isMaildir(dirname(path)) ? dirname(path) : path;
 }
 
-/** Taken for folders, single messages would never be seen to move. */
+/** A single message is refused as a folder, since no move of it could be seen. */
 function isOneMessage(path: string): boolean {
   return /\/inbox\/\d+$|\.eml$/i.test(path)
     ? !lstatSync(path).isDirectory()
@@ -47,15 +42,11 @@ function contentsAt(path: string, user: string, onProblem: OnFolderProblem): Con
   const real = trustedPath(path);
   const stats = lstatSync(real);
   if (!stats.isFile() && !stats.isDirectory()) throw new UserError('it is neither a file nor a directory');
-  const site = {
-    path: real,
-    user,
-    onError: (file: string, error: unknown) => onProblem(diskProblem(file, error)),
-  };
-  return isMaildir(real) ? maildirContents(site) : fileContents(site, stats.isDirectory());
+  const location = { path: real, user, onProblem };
+  return isMaildir(real) ? maildirContents(location) : fileContents(location, stats.isDirectory());
 }
 
-function folderAt(path: string, hits: Hit[], onProblem: OnFolderProblem): DiskFolder | undefined {
+function folderAt(path: string, matches: Match[], onProblem: OnFolderProblem): DiskFolder | undefined {
   if (isOneMessage(path)) {
     const mend = 'give the folder, or train single messages without --sync';
     onProblem({ name: dirname(path), reason: 'its messages are given one by one', mend });
@@ -64,14 +55,13 @@ function folderAt(path: string, hits: Hit[], onProblem: OnFolderProblem): DiskFo
   // This throws if we may not look inside.
   if (lstatSync(path).isDirectory()) lstatSync(`${path}/.`);
   const { uses, user } = layoutOf(path);
-  const matches = hits.map((hit) => ({ ...hit, uses }));
-  const found = bestRole(matches, path, onProblem);
+  const found = bestRole(path, uses, matches, onProblem);
   if (!found) return undefined;
   const role = found === 'junk' && holds(path, 'envelopes') ? 'quarantine' : found;
   return { ...contentsAt(path, user, onProblem), path, source: `folder:${path}`, user, owner: user, role };
 }
 
-/** Names need not tell whose a folder is. An owner without a spam folder shares the one that lies beside theirs. */
+/** A path may not show whose a folder is. An owner with no spam folder joins the owner of one in the same directory. */
 function withSharedOwners(folders: DiskFolder[]): DiskFolder[] {
   const spam = folders.filter(({ role }) => labelOfRole(role) === 'spam');
   const ownerIn = new Map(spam.map(({ path, owner }) => [dirname(path), owner]));
@@ -83,36 +73,15 @@ function withSharedOwners(folders: DiskFolder[]): DiskFolder[] {
   return folders.map((folder) => ({ ...folder, owner: owners.get(folder.owner) ?? folder.owner }));
 }
 
-export function discover(
-  globs: Globs,
-  onProblem: OnFolderProblem,
-  onWaypoint: Expansion['onWaypoint'] = () => {},
-): DiskFolder[] {
-  const hits = new Map<string, Hit[]>();
+export function discover(globs: Globs, onProblem: OnFolderProblem, onWatch?: OnWatch): DiskFolder[] {
+  const matches = new Map<string, Match[]>();
   for (const label of ['spam', 'ham'] as const) {
-    for (const glob of globs[label]) {
-      let hasLed = false;
-      expandGlob(glob, {
-        onWaypoint,
-        onMatch(match, named): void {
-          hasLed = true;
-          const path = wholeFolder(match);
-          hits.set(path, [...(hits.get(path) ?? []), { label, named }]);
-        },
-        onError(path, error): void {
-          hasLed = true;
-          onProblem(diskProblem(path, error));
-        },
-      });
-      if (!hasLed)
-        onProblem({
-          name: glob,
-          reason: 'no folder matches',
-          mend: 'check the path, and that its disk is mounted',
-        });
+    for (const { path, named } of globs[label].flatMap((glob) => expandGlob(glob, onProblem, onWatch))) {
+      const folder = wholeFolder(path);
+      matches.set(folder, [...(matches.get(folder) ?? []), { label, named }]);
     }
   }
-  const folders = [...hits].flatMap(([path, own]) => {
+  const folders = [...matches].flatMap(([path, own]) => {
     try {
       return folderAt(path, own, onProblem) ?? [];
     } catch (error) {

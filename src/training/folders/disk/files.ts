@@ -8,18 +8,18 @@ import { NEVER_MAIL } from '../../../mailbox/listing.ts';
 import { readMailFiles } from '../../../mailbox/mailboxes.ts';
 import { useOfFile } from '../../../mailbox/special-use.ts';
 import { type Example, fieldValue } from '../../../message/example.ts';
-import { evidenceOf } from '../evidence.ts';
-import { type Listing, MAX_MESSAGE_BYTES, type Sighting } from '../folder.ts';
-import { type Contents, type Site, stampOf } from './contents.ts';
-import { openRegular } from './guard.ts';
+import { type Listing, MAX_MESSAGE_BYTES } from '../folder.ts';
+import { diskProblem } from '../problems.ts';
+import { type Contents, type FoundMessage, type Location, listingOf, stampOf } from './contents.ts';
 import { holds } from './layout.ts';
 import { type MhFlags, readSequences, SEQUENCES } from './mh.ts';
-import { isGone } from './problems.ts';
+import { type OpenFile, openRegular } from './safe-open.ts';
 
 const [THUNDERBIRD_READ, THUNDERBIRD_REPLIED] = [1, 2];
 
 interface MailFile {
   name: string;
+  path: string;
   stats: Stats;
 }
 
@@ -39,84 +39,65 @@ function mayHoldMail(name: string): boolean {
   return name === SEQUENCES || !(NEVER_MAIL.test(name) || (!/\d/.test(name) && useOfFile(name)));
 }
 
-/** It costs its maker nothing, and would take hours to read. No disk packs mail a hundredfold. */
+/** A huge sparse file costs a user nothing, and takes hours to read. No disk compresses mail a hundredfold. */
 function isMostlyHoles({ size, blocks }: Stats): boolean {
   return size > Math.max(MAX_MESSAGE_BYTES, 100 * 512 * blocks);
 }
 
-export function fileContents({ path, user, onError }: Site, isDirectory: boolean): Contents {
+export function fileContents(location: Location, isDirectory: boolean): Contents {
+  const { path, onProblem } = location;
   const directory = isDirectory ? path : dirname(path);
 
-  function look(): MailFile[] {
+  function statFiles(): MailFile[] {
     const names = isDirectory ? readdirSync(path).filter(mayHoldMail) : [basename(path)];
     return names.flatMap((name) => {
       const stats = lstatSync(join(directory, name), { throwIfNoEntry: false });
-      return stats?.isFile() && stats.size > 0 ? [{ name, stats }] : [];
+      return stats?.isFile() && stats.size > 0 ? [{ name, path: join(directory, name), stats }] : [];
     });
   }
 
-  async function* sightFile(key: string, name: string, mh: MhFlags | undefined): AsyncGenerator<Sighting> {
-    const file = openRegular(join(directory, name));
+  async function* messagesIn(
+    { name, path }: MailFile,
+    file: OpenFile,
+    mh?: MhFlags,
+  ): AsyncGenerator<FoundMessage> {
+    if (isMostlyHoles(file.stats)) throw new UserError('it is a sparse file');
     // An mbox is changed in place, so what is read of it meanwhile may be half a message.
-    const isSettled = (): boolean =>
-      !holds(directory, `${name}.lock`) &&
-      lstatSync(join(directory, name), { throwIfNoEntry: false })?.ctimeMs === file.stats.ctimeMs;
-    try {
-      if (isMostlyHoles(file.stats)) throw new UserError('it is a sparse file');
-      const onProblem = (_: string, reason: string): void =>
-        onError(join(directory, name), new UserError(reason));
-      for await (const { fingerprint, example } of readMailFiles([file.path], onProblem)) {
-        const { seen, answered, deleted } = headerFlags(example);
-        if (deleted && !isDirectory) continue;
-        yield {
-          ...evidenceOf(example, fingerprint, user),
-          key,
-          fingerprint,
-          seen: mh ? !mh.unseen.has(name) : seen,
-          answered: mh ? mh.answered.has(name) : answered,
-          keyword: keywordInHeader(example),
-          flagsInHeader: !mh,
-          keywordInHeader: true,
-          time: file.stats.ctimeMs,
-          read: async () => (isSettled() ? { fingerprint, example } : undefined),
-        };
-      }
-    } finally {
-      file.close();
+    const isStale = (): boolean =>
+      holds(directory, `${name}.lock`) ||
+      lstatSync(path, { throwIfNoEntry: false })?.ctimeMs !== file.stats.ctimeMs;
+    const report = (_: string, reason: string): void => onProblem(diskProblem(path, new UserError(reason)));
+    for await (const { fingerprint, example } of readMailFiles([file.path], report)) {
+      const { seen, answered, deleted } = headerFlags(example);
+      if (deleted && !isDirectory) continue;
+      yield {
+        reading: { fingerprint, example },
+        isStale,
+        seen: mh ? !mh.unseen.has(name) : seen,
+        answered: mh ? mh.answered.has(name) : answered,
+        keyword: keywordInHeader(example),
+        flagsInHeader: !mh,
+        keywordInHeader: true,
+      };
     }
   }
 
-  function list(): Listing {
-    const files = look();
-    const listed = files.map(({ name }) => name);
-    const mh = listed.includes(SEQUENCES) ? readSequences(join(path, SEQUENCES), listed) : undefined;
-    const names = new Map<string, string>();
-    for (const { name, stats } of files) {
-      // Not by name, since MH numbers its messages anew.
-      const key = `${stats.ino} ${stats.size} ${stats.mtimeMs}${mh?.answered.has(name) ? ':' : ''}`;
-      if (name !== SEQUENCES) names.set(key, name);
-    }
-    return {
-      keys: new Set(names.keys()),
-      async *sight(keys) {
-        for (const key of keys) {
-          const name = names.get(key) as string;
-          try {
-            yield* sightFile(key, name, mh);
-            yield { done: key };
-          } catch (error) {
-            if (!isGone(error)) onError(join(directory, name), error);
-          }
-        }
-      },
-    };
+  async function list(): Promise<Listing> {
+    const files = statFiles();
+    const names = files.map(({ name }) => name);
+    const mh = names.includes(SEQUENCES) ? readSequences(join(path, SEQUENCES), names) : undefined;
+    // The key is not the name, since MH renumbers its messages.
+    const keyOf = ({ name, stats }: MailFile): string =>
+      `${stats.ino} ${stats.size} ${stats.mtimeMs}${mh?.answered.has(name) ? ':' : ''}`;
+    const byKey = new Map(files.filter(({ name }) => name !== SEQUENCES).map((file) => [keyOf(file), file]));
+    return listingOf(location, byKey, (file, opened) => messagesIn(file, opened, mh));
   }
 
   return {
     watched: [directory],
     watchedName: isDirectory ? undefined : basename(path),
     probe: () => (isDirectory ? opendirSync(path).closeSync() : openRegular(path).close()),
-    stamp: async () => stampOf(look().map(({ stats }) => stats)),
-    list: async () => list(),
+    stamp: async () => stampOf(statFiles().map(({ stats }) => stats)),
+    list,
   };
 }

@@ -1,19 +1,14 @@
-// Expands a glob one step at a time, as a shell does. Unlike a glob library it says where it was denied,
-// lists no folder that a step names outright, and tells where new matches would appear.
+// Expands a glob one step at a time, as a shell does. Unlike a glob library it reports where it was denied,
+// lists a directory only for a wildcard, and tells which directories to watch for new matches.
 import { type Dirent, lstatSync, readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { NEVER_MAIL } from '../../../mailbox/listing.ts';
-import { trustedPath } from './guard.ts';
-import { isGone } from './problems.ts';
+import { diskProblem, isGone, type OnFolderProblem } from '../problems.ts';
+import { trustedPath } from './safe-open.ts';
 
-export interface Expansion {
-  /** `named` unless a wildcard stands for the last step. */
-  onMatch(path: string, named: boolean): void;
-  onError(path: string, error: unknown): void;
-  /** A match may come or go when an entry that `fits` does in `folder`. */
-  onWaypoint(folder: string, fits: (name: string) => boolean): void;
-}
+/** Told that a match may come or go when a name that `fits` does so in `directory`. */
+export type OnWatch = (directory: string, fits: (name: string) => boolean) => void;
 
 interface Step {
   text: string;
@@ -44,26 +39,37 @@ function namesFor(folder: string, step: Step): string[] {
   return (step.text === '**' ? entries.filter(isDescent) : entries).map(({ name }) => name);
 }
 
-function walk(at: string, steps: Step[], named: boolean, expansion: Expansion): void {
-  const [step, ...rest] = steps;
-  if (!step) {
-    expansion.onMatch(at, named);
-    return;
+/** The paths that an absolute glob matches. Each is `named` unless a wildcard stands for its last step. */
+export function expandGlob(
+  glob: string,
+  onProblem: OnFolderProblem,
+  onWatch?: OnWatch,
+): { path: string; named: boolean }[] {
+  let hasFailed = false;
+  function walk(path: string, steps: Step[], named: boolean): ReturnType<typeof expandGlob> {
+    const [step, ...rest] = steps;
+    if (!step) return [{ path, named }];
+    let names: string[];
+    try {
+      names = namesFor(path, step);
+    } catch (error) {
+      if (isGone(error)) return [];
+      hasFailed = true;
+      onProblem(diskProblem(path, error));
+      return [];
+    }
+    if (step.isGlob || names.length === 0) onWatch?.(path, step.fits);
+    const isDeep = step.text === '**';
+    const here = isDeep ? walk(path, rest, false) : [];
+    return here.concat(names.flatMap((name) => walk(join(path, name), isDeep ? steps : rest, step.named)));
   }
-  let names: string[] = [];
-  try {
-    names = namesFor(at, step);
-    if (step.isGlob || names.length === 0) expansion.onWaypoint(at, step.fits);
-  } catch (error) {
-    if (!isGone(error)) expansion.onError(at, error);
-    return;
-  }
-  const isDeep = step.text === '**';
-  if (isDeep) walk(at, rest, false, expansion);
-  for (const name of names) walk(join(at, name), isDeep ? steps : rest, step.named, expansion);
-}
 
-/** `pattern` is absolute. */
-export function expandGlob(pattern: string, expansion: Expansion): void {
-  walk(sep, pattern.split(sep).filter(Boolean).map(stepOf), true, expansion);
+  const matches = walk(sep, glob.split(sep).filter(Boolean).map(stepOf), true);
+  if (matches.length === 0 && !hasFailed)
+    onProblem({
+      name: glob,
+      reason: 'no folder matches',
+      mend: 'check the path, and that its disk is mounted',
+    });
+  return matches;
 }

@@ -3,18 +3,13 @@ import { lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Use, useOfFile } from '../../../mailbox/special-use.ts';
 
-export interface Layout {
-  uses: Use[];
-  user: string;
-}
-
 const MAIL_ROOT = /^\.?(maildir|mail)$/i;
-/** As `~/Mail` is, and /srv/mail is not. */
+/** Matches `~/Mail`, but not /srv/mail. */
 const HOME_MAIL = /^(\/root|\/.+\/.+)\/\.?mail$/i;
 const SPOOL = /\/(var|spool)\/mail$/;
 const DOMAIN = /^[\w-]+(\.[\w-]+)*\.[a-z]{2,}$/i;
 
-/** Not `existsSync`, whose access(2) leaves out the capability that the timer reads by. */
+/** Not `existsSync`, since access(2) ignores the capability that lets the timer read any file. */
 export function holds(folder: string, name: string): boolean {
   try {
     return lstatSync(join(folder, name), { throwIfNoEntry: false }) !== undefined;
@@ -42,7 +37,7 @@ function rootAbove(path: string): string | undefined {
   return undefined;
 }
 
-export function layoutOf(path: string): Layout {
+export function layoutOf(path: string): { uses: Use[]; user: string } {
   const [parent, name] = [dirname(path), basename(path)];
   if (SPOOL.test(parent) && !useOfFile(name)) return { uses: ['\\Inbox'], user: name };
   if (MAIL_ROOT.test(name) && isMaildir(path)) return { uses: ['\\Inbox'], user: userAt(path) };

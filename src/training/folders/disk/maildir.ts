@@ -3,24 +3,17 @@ import { lstatSync, opendirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UserError } from '../../../errors.ts';
 import { chunksOf } from '../../../mailbox/chunks.ts';
-import { type JunkKeyword, MAILDIR_FLAGS, maildirKeywords } from '../../../mailbox/keywords.ts';
+import { MAILDIR_FLAGS, maildirKeywords } from '../../../mailbox/keywords.ts';
 import { TooBig } from '../../../mailbox/problem.ts';
 import { MessageReader } from '../../../message/reader.ts';
-import { evidenceOf } from '../evidence.ts';
-import { keySuffix, type Listing, MAX_MESSAGE_BYTES, type Sighting, TOO_BIG } from '../folder.ts';
-import { type Contents, type Site, stampOf } from './contents.ts';
-import { openRegular } from './guard.ts';
-import { isGone } from './problems.ts';
+import { type Flags, keySuffix, type Listing, MAX_MESSAGE_BYTES } from '../folder.ts';
+import { type Contents, type FoundMessage, type Location, listingOf, stampOf } from './contents.ts';
+import type { OpenFile } from './safe-open.ts';
 
-/** In this order, a message that a client takes from one to the other meanwhile is in a listing. */
+/** Listed in this order, so that a message that moves from `new` to `cur` meanwhile is not missed. */
 const PARTS = ['new', 'cur'];
 
-interface MaildirFile {
-  path: string;
-  seen: boolean;
-  answered: boolean;
-  keyword: JunkKeyword;
-}
+type MaildirFile = Flags & { path: string };
 
 function addFiles(part: string, files: Map<string, MaildirFile>): void {
   const keywordOf = maildirKeywords(dirname(part));
@@ -42,41 +35,24 @@ function addFiles(part: string, files: Map<string, MaildirFile>): void {
   }
 }
 
-async function sightFile(
-  key: string,
-  { path, ...flags }: MaildirFile,
-  user: string,
-): Promise<Sighting | undefined> {
-  const file = openRegular(path);
-  try {
-    const reader = new MessageReader();
-    let size = 0;
-    for await (const chunk of chunksOf(file.path)) {
-      size += chunk.length;
-      if (Math.max(size, file.stats.size) > MAX_MESSAGE_BYTES) throw new TooBig(TOO_BIG);
-      reader.write(chunk);
-    }
-    const reading = reader.end();
-    if (reading.example.fields.length === 0) return undefined;
-    return {
-      ...evidenceOf(reading.example, reading.fingerprint, user),
-      key,
-      fingerprint: reading.fingerprint,
-      ...flags,
-      flagsInHeader: false,
-      keywordInHeader: false,
-      time: file.stats.ctimeMs,
-      read: async () => reading,
-    };
-  } finally {
-    file.close();
+async function* messageIn({ path: _, ...flags }: MaildirFile, file: OpenFile): AsyncGenerator<FoundMessage> {
+  const reader = new MessageReader();
+  let size = 0;
+  for await (const chunk of chunksOf(file.path)) {
+    size += chunk.length;
+    if (Math.max(size, file.stats.size) > MAX_MESSAGE_BYTES)
+      throw new TooBig('a message of over 256 MB is not read');
+    reader.write(chunk);
   }
+  const reading = reader.end();
+  if (reading.example.fields.length > 0) yield { ...flags, reading };
 }
 
-export function maildirContents({ path, user, onError }: Site): Contents {
+export function maildirContents(location: Location): Contents {
+  const { path } = location;
   const directories = PARTS.map((part) => join(path, part));
 
-  function look(): { parts: string[]; changedAt: number; stamp: string | undefined } {
+  function statParts(): { parts: string[]; changedAt: number; stamp: string | undefined } {
     const found = directories.flatMap((part) => {
       const stats = lstatSync(part, { throwIfNoEntry: false });
       if (stats && !stats.isDirectory()) throw new UserError(`${part} is not a directory`);
@@ -89,35 +65,19 @@ export function maildirContents({ path, user, onError }: Site): Contents {
     return { parts: found.map(({ part }) => part), changedAt: Math.max(0, ...times), stamp };
   }
 
-  function list(): Listing {
+  async function list(): Promise<Listing> {
     const files = new Map<string, MaildirFile>();
-    const before = look();
+    const before = statParts();
     for (const part of before.parts) addFiles(part, files);
-    const { changedAt } = look();
+    const { changedAt } = statParts();
     // A listing can miss a file that is renamed while it is made.
     if (changedAt !== before.changedAt) for (const part of before.parts) addFiles(part, files);
-    return {
-      keys: new Set(files.keys()),
-      changedAt,
-      async *sight(keys) {
-        for (const key of keys) {
-          const file = files.get(key) as MaildirFile;
-          try {
-            const sighting = await sightFile(key, file, user);
-            if (sighting) yield sighting;
-            yield { done: key };
-          } catch (error) {
-            if (!isGone(error)) onError(file.path, error);
-            if (error instanceof TooBig) yield { done: key };
-          }
-        }
-      },
-    };
+    return { ...listingOf(location, files, messageIn), changedAt };
   }
 
   function probe(): void {
-    for (const part of look().parts) opendirSync(part).closeSync();
+    for (const part of statParts().parts) opendirSync(part).closeSync();
   }
 
-  return { watched: directories, probe, stamp: async () => look().stamp, list: async () => list() };
+  return { watched: directories, probe, stamp: async () => statParts().stamp, list };
 }

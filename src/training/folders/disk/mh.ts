@@ -2,7 +2,7 @@
 // throws where it is no regular file, or is too large.
 import { readFileSync } from 'node:fs';
 import { UserError } from '../../../errors.ts';
-import { openRegular } from './guard.ts';
+import { openRegular } from './safe-open.ts';
 
 export const SEQUENCES = '.mh_sequences';
 const MAX_BYTES = 2 ** 20;
@@ -29,7 +29,7 @@ function rangesOf(text: string, sequence: string): Range[] {
     .map(([, from, to]) => [Number(from), Number(to ?? from)]);
 }
 
-/** One walk along both, since a folder may have as many ranges as messages. The names must rise. */
+/** The names that are in the ranges, in linear time, since both may be many. The names must be in rising order. */
 function within(ranges: Range[], names: string[]): Set<string> {
   const ahead = ranges.toSorted(([a], [b]) => b - a);
   const found = new Set<string>();

@@ -1,5 +1,6 @@
 // Has the kernel announce changes in directories. One that cannot be watched is left to the rescans.
 import { type FSWatcher, lstatSync, watch } from 'node:fs';
+import { codeOf } from '../../../errors.ts';
 
 export type Listener = (name: string) => void;
 
@@ -13,19 +14,19 @@ export class Watches {
   private readonly watches = new Map<string, Watch>();
   private listeners = new Map<string, Listener[]>();
 
-  /** Watches these directories and no others. Gives those that it cannot, with the reasons. */
-  set(listeners: Map<string, Listener[]>): Map<string, unknown> {
+  /** Watches these directories and no others. Tells whether the kernel has run out of watches. */
+  set(listeners: Map<string, Listener[]>): boolean {
     this.listeners = listeners;
     for (const directory of this.watches.keys()) if (!listeners.has(directory)) this.end(directory);
-    const failures = new Map<string, unknown>();
+    let hasRunOut = false;
     for (const directory of listeners.keys()) {
       try {
         this.start(directory);
       } catch (error) {
-        failures.set(directory, error);
+        hasRunOut ||= codeOf(error) === 'ENOSPC';
       }
     }
-    return failures;
+    return hasRunOut;
   }
 
   private start(directory: string): void {

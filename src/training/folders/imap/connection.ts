@@ -5,7 +5,7 @@ import { ImapFlow, type ImapFlowError, type ImapFlowOptions } from 'imapflow';
 import { codeOf, reasonOf, UserError } from '../../../errors.ts';
 import { problemOf } from '../../../mailbox/problem.ts';
 import { MINUTE, SECOND } from '../../../time.ts';
-import type { Problem } from '../folder.ts';
+import type { Problem } from '../problems.ts';
 import type { Account } from './account.ts';
 
 class AccountError extends Error {

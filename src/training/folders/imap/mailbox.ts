@@ -5,7 +5,14 @@ import { junkKeyword } from '../../../mailbox/keywords.ts';
 import { readMessage } from '../../../message/reader.ts';
 import { MINUTE } from '../../../time.ts';
 import { EVIDENCE_FIELDS, evidenceOf } from '../evidence.ts';
-import { type Folder, keySuffix, type Listing, MAX_MESSAGE_BYTES, type Sighting } from '../folder.ts';
+import {
+  type Flags,
+  type Folder,
+  keySuffix,
+  type Listing,
+  MAX_MESSAGE_BYTES,
+  type Observation,
+} from '../folder.ts';
 
 const HEADERS_AT_ONCE = 200;
 /** Without CONDSTORE (RFC 7162) a new flag does not show in STATUS, so the stamp lapses this often. */
@@ -15,7 +22,7 @@ function hasFlag({ flags = new Set() }: FetchMessageObject, ...names: string[]):
   return [...flags].some((flag) => names.includes(flag.toLowerCase()));
 }
 
-function flagsOf(message: FetchMessageObject): Pick<Sighting, 'seen' | 'answered' | 'keyword'> {
+function flagsOf(message: FetchMessageObject): Flags {
   return {
     seen: hasFlag(message, '\\seen'),
     answered: hasFlag(message, '\\answered'),
@@ -49,14 +56,12 @@ export function mailboxContents(
     return `${status.uidValidity} ${status.uidNext} ${status.messages} ${flags}`;
   }
 
-  function sightingOf(key: string, listed: FetchMessageObject, fetched: FetchMessageObject): Sighting {
+  function observationOf(key: string, listed: FetchMessageObject, fetched: FetchMessageObject): Observation {
     const { example } = readMessage(fetched.headers ?? Buffer.alloc(0));
     return {
       ...evidenceOf(example, `${fetched.size}`, user),
       key,
       ...flagsOf(listed),
-      flagsInHeader: false,
-      keywordInHeader: false,
       time: Date.now(),
       async read() {
         const { source } = (await client.fetchOne(listed.uid, { source: true }, { uid: true })) || {};
@@ -74,7 +79,7 @@ export function mailboxContents(
     }
     return {
       keys: new Set(listed.keys()),
-      async *sight(keys) {
+      async *observe(keys) {
         for (let start = 0; start < keys.length; start += HEADERS_AT_ONCE) {
           await examine(uidValidity);
           const some = keys.slice(start, start + HEADERS_AT_ONCE);
@@ -85,7 +90,7 @@ export function mailboxContents(
             // RFC 9051 §7.5.2: the server may also tell of flags that another client changed.
             if (!key || fetched.size === undefined) continue;
             if (fetched.size <= MAX_MESSAGE_BYTES)
-              yield sightingOf(key, listed.get(key) as FetchMessageObject, fetched);
+              yield observationOf(key, listed.get(key) as FetchMessageObject, fetched);
             yield { done: key };
           }
         }

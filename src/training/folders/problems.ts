@@ -1,7 +1,20 @@
-// Why something on disk gives no mail, and the mend.
-import { codeOf } from '../../../errors.ts';
-import { problemOf } from '../../../mailbox/problem.ts';
-import type { Problem } from '../folder.ts';
+// Why a configured folder or account gives no mail, and what to do about it.
+import { codeOf } from '../../errors.ts';
+import { problemOf } from '../../mailbox/problem.ts';
+
+export interface Problem {
+  name: string;
+  reason: string;
+  mend: string;
+  /** Whether permission is all that is lacking. */
+  denied?: boolean;
+}
+
+export type OnFolderProblem = (problem: Problem) => void;
+
+export function describeProblem({ name, reason, mend }: Problem): string {
+  return `${name}: ${reason}; ${mend}`;
+}
 
 /** Mail and folders come and go while they are read, and that is no fault. */
 export function isGone(error: unknown): boolean {
