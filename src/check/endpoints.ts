@@ -43,7 +43,7 @@ export function pointsAt(endpoint: string, ours: Address | undefined): boolean {
   if (!ours) return false;
   const path = socketPathOf(endpoint);
   if (path !== undefined) {
-    // A chroot cuts off the start of a path, so only the end tells. Whether it is reached is judged apart.
+    // A chroot cuts off the start of a path, so compare the ends. `unreachableSocket` checks the whole path.
     const tail = `/${path.split('/').slice(-2).join('/')}`.replace('//', '/');
     return 'path' in ours && `/${ours.path}`.endsWith(tail);
   }
@@ -65,21 +65,16 @@ export function connectable(address: Address): Address {
   return 'host' in address && isWildcard(address.host) ? { ...address, host: '127.0.0.1' } : address;
 }
 
-export interface Network {
-  address: string;
-  /** How many bits of the address are left open. */
-  hostBits: number;
-  prefix: number;
-}
-
 /** Reads `address` or `address/prefix`. A table, a file or a host name gives undefined. */
-export function parseNetwork(item: string): Network | undefined {
-  if (item.startsWith('static:')) return { address: '0.0.0.0', prefix: 0, hostBits: 32 };
+export function parseNetwork(
+  item: string,
+): { address: string; prefix: number; isRange: boolean } | undefined {
+  if (item.startsWith('static:')) return { address: '0.0.0.0', prefix: 0, isRange: true };
   const [address, length] = item.replace(/[[\]]/g, '').split('/');
   if (!isIP(address)) return undefined;
   const bits = isIP(address) === 4 ? 32 : 128;
   const prefix = Math.min(Number(length ?? bits) || 0, bits);
-  return { address, prefix, hostBits: bits - prefix };
+  return { address, prefix, isRange: prefix < bits };
 }
 
 /** Whether a list of networks takes in more of the Internet than any one site has. */

@@ -10,6 +10,9 @@ export interface Finding {
   mend: string[];
 }
 
+/** What a rule gives: no fault, one, or several. */
+export type Found = Finding | Finding[] | undefined;
+
 export function danger(title: string, detail: string, ...mend: string[]): Finding {
   return { severity: 'danger', title, detail, mend };
 }

@@ -1,60 +1,18 @@
-// Holds Postfix's settings against ours. It reads, and changes nothing.
+// Compares Postfix's settings with ours. It reads, and changes nothing.
 import type { Finding } from './finding.ts';
-import { exposedReturn, hiddenClient, openRelay, outgoingMail, trustedSocket } from './rules/exposure.ts';
-import { noRelease, releaseBypass } from './rules/release.ts';
-import {
-  loop,
-  missingNextHop,
-  missingTransport,
-  portTaken,
-  refusedIpv6,
-  refusedProxy,
-  sharedReturn,
-  unattached,
-  unreachableSocket,
-  wrongPlacement,
-} from './rules/route.ts';
-import {
-  blindMilters,
-  displacedMilters,
-  displacedScanner,
-  forgeryWhileDown,
-  rewrittenHeaders,
-  rulesAgainstRelease,
-  verdictRules,
-} from './rules/verdict.ts';
+import { EXPOSURE_RULES } from './rules/exposure.ts';
+import { HEADER_RULES } from './rules/headers.ts';
+import { OTHER_FILTER_RULES } from './rules/other-filters.ts';
+import { RELEASE_RULES } from './rules/release.ts';
+import { ROUTE_RULES, sharedReturn } from './rules/route.ts';
 import type { Wiring } from './wiring.ts';
 
-const RULES = [
-  unattached,
-  portTaken,
-  wrongPlacement,
-  missingTransport,
-  missingNextHop,
-  refusedIpv6,
-  refusedProxy,
-  unreachableSocket,
-  loop,
-  noRelease,
-  releaseBypass,
-  hiddenClient,
-  trustedSocket,
-  openRelay,
-  exposedReturn,
-  outgoingMail,
-  forgeryWhileDown,
-  verdictRules,
-  rulesAgainstRelease,
-  rewrittenHeaders,
-  blindMilters,
-  displacedMilters,
-  displacedScanner,
-];
+const RULES = [...ROUTE_RULES, ...RELEASE_RULES, ...EXPOSURE_RULES, ...HEADER_RULES, ...OTHER_FILTER_RULES];
 
 export function inspect(wiring: Wiring): Finding[] {
-  // On a listener that a scanner uses too, the lines of the other rules would make a loop.
+  // If a scanner shares our return listener, the other rules' mends would make a mail loop.
   const shared = sharedReturn(wiring);
-  const findings = shared.length > 0 ? shared : RULES.flatMap((rule) => rule(wiring));
-  // One table or service can be met on several paths.
+  const findings = shared.length > 0 ? shared : RULES.flatMap((rule) => rule(wiring) ?? []);
+  // Several rules or listeners can find the same fault.
   return [...new Map(findings.map((finding) => [finding.detail, finding])).values()];
 }

@@ -30,7 +30,7 @@ export interface Listening {
   effect?: string;
 }
 
-/** The kernel accepts connections for a daemon that hangs, so only a word from it, or its hanging up, counts. */
+/** The kernel accepts connections for a daemon that hangs, so wait until it speaks or hangs up. */
 async function faultOf(address: Address, opening?: Buffer): Promise<string | undefined> {
   const socket = connect(connectable(address));
   const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
@@ -39,7 +39,7 @@ async function faultOf(address: Address, opening?: Buffer): Promise<string | und
     await once(socket, 'readable', { signal });
     return undefined;
   } catch (error) {
-    // Only Postfix needs to be let in, to a socket or as a peer.
+    // Being turned away is no fault: only Postfix needs access to the socket, or to be a peer.
     if (['EACCES', 'ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '')) return undefined;
     return signal.aborted ? `silent for ${TIMEOUT_SECONDS} s` : reasonOf(error);
   } finally {

@@ -1,6 +1,6 @@
 // Postfix's live settings, as its own tools report them, and the commands that would change them.
 // Nothing is changed here. Where postconf is missing or fails, reading throws a UserError.
-import { spawnSync } from 'node:child_process';
+import { type SpawnSyncReturns, spawnSync } from 'node:child_process';
 import { delimiter, resolve } from 'node:path';
 import { codeOf, UserError } from '../errors.ts';
 
@@ -28,7 +28,7 @@ export function itemsOf(list: string): string[] {
   return list.match(/(?:[^\s,{}]|\{(?:[^{}]|\{[^{}]*\})*\})+/g) ?? [];
 }
 
-/** A value without white space, which `postconf -P` does not take. A comma separates as well. */
+/** The value with commas for white space, which `postconf -P` does not take. */
 export function packed(value: string): string {
   return value.replace(/(?<=[{=])\s+|\s+(?=[}=])/g, '').replace(/[\s,]+/g, ',');
 }
@@ -37,7 +37,7 @@ export class Postconf {
   readonly services: MasterService[];
   readonly #folderOption: string[];
   readonly #main: Map<string, string>;
-  /** postmap takes a second over each failure. */
+  /** Remembered, since postmap sleeps for a second when it fails. */
   readonly #unreadable = new Set<string>();
 
   /** `folder` holds main.cf and master.cf. Without it, Postfix knows where they are. */
@@ -96,14 +96,9 @@ export class Postconf {
     return this.command('-P', `${service.id}/${name}=${packed(value)}`);
   }
 
-  #run(
-    tool: string,
-    words: string[],
-  ): { stdout: string; stderr: string; status: number | null; error?: Error } {
-    return spawnSync(tool, [...this.#folderOption, ...words], {
-      encoding: 'utf8',
-      env: { ...process.env, PATH },
-    });
+  #run(tool: string, words: string[]): SpawnSyncReturns<string> {
+    const env = { ...process.env, PATH };
+    return spawnSync(tool, [...this.#folderOption, ...words], { encoding: 'utf8', env });
   }
 
   #read(option: string): [name: string, value: string][] {

@@ -1,7 +1,7 @@
-// Sends one message in by the door that mail from the Internet uses. What goes wrong is a finding.
+// Sends one message to the port on which mail from the Internet arrives.
 import { createTransport } from 'nodemailer';
 import { reasonOf } from '../errors.ts';
-import { type Address, formatAddress } from '../net/address.ts';
+import { formatAddress } from '../net/address.ts';
 import { connectable } from './endpoints.ts';
 import { danger, type Finding } from './finding.ts';
 import type { Wiring } from './wiring.ts';
@@ -13,25 +13,16 @@ const TEXT = `This message was sent by "bogogate check --probe".
 If it has an X-Bogosity header, it has passed through the filter.
 `;
 
-export interface Probe {
-  findings: Finding[];
-  /** The reply that accepted the message. */
-  reply?: string;
-}
-
-function doorOf({ config, inFront, entrance }: Wiring): Address | undefined {
-  return inFront ? config.smtp.listen : entrance && { host: entrance.hosts[0], port: entrance.port };
-}
-
-export async function probe(wiring: Wiring, recipient: string): Promise<Probe> {
-  const door = doorOf(wiring);
-  if (!door || 'path' in door) {
-    return { findings: [danger('The probe was not sent', 'No TCP port leads to the filter.')] };
-  }
+/** Gives the reply that accepted the message, or what went wrong. */
+export async function probe(wiring: Wiring, recipient: string): Promise<string | Finding> {
+  const { config, inFront, entrance } = wiring;
+  const target = inFront ? config.smtp.listen : entrance && { host: entrance.hosts[0], port: entrance.port };
+  if (!target || 'path' in target)
+    return danger('The probe was not sent', 'No TCP port leads to the filter.');
 
   const name = wiring.postfix.value('myhostname');
   const transport = createTransport({
-    ...connectable(door),
+    ...connectable(target),
     name,
     ignoreTLS: true,
     connectionTimeout: TIMEOUT_MS,
@@ -47,10 +38,10 @@ export async function probe(wiring: Wiring, recipient: string): Promise<Probe> {
       headers: { 'Auto-Submitted': 'auto-generated' },
       text: TEXT,
     });
-    return { findings: [], reply: response };
+    return response;
   } catch (error) {
-    const detail = `${formatAddress(connectable(door))} did not take a message for ${recipient}: ${reasonOf(error)}`;
+    const detail = `${formatAddress(connectable(target))} did not take a message for ${recipient}: ${reasonOf(error)}`;
     const mend = "# Postfix's log says why. If its settings are new, it has yet to read them: postfix reload";
-    return { findings: [danger('The probe failed', detail, mend)] };
+    return danger('The probe failed', detail, mend);
   }
 }

@@ -28,15 +28,7 @@ export interface Milter {
   item: string;
   endpoint: string;
   defaultAction: string | undefined;
-}
-
-function parseMilter(item: string): Milter {
-  const inner = item.replace(/^\{|\}$/g, '');
-  return {
-    item,
-    endpoint: itemsOf(inner)[0] ?? '',
-    defaultAction: /default_action\s*=\s*(\w+)/.exec(inner)?.[1],
-  };
+  isOurs: boolean;
 }
 
 /** A content filter is `transport:destination`. */
@@ -76,19 +68,18 @@ export class Wiring {
     this.postfix = postfix;
     this.config = config;
     this.listeners = listenersOf(postfix);
-    this.upstream = config.smtp.listen && this.listenerAt(config.smtp.upstream);
-    this.release = this.listenerAt(config.quarantine.release);
-    this.filtered = this.listeners.filter((listener) => {
-      return listener !== this.upstream && listener !== this.release && this.hooks(listener.smtpd).length > 0;
-    });
+    this.upstream = config.smtp.listen && this.listenersAt(config.smtp.upstream)[0];
+    this.release = this.listenersAt(config.quarantine.release)[0];
+    const others = this.listeners.filter((each) => each !== this.upstream && each !== this.release);
+    this.filtered = others.filter(({ smtpd }) => this.hooks(smtpd).length > 0);
   }
 
   get inFront(): boolean {
     return this.config.smtp.listen !== undefined && this.config.smtp.placement === 'front';
   }
 
-  /** The next hop, if we use XCLIENT and must connect to it from one of the machine's interfaces. */
-  get takingUsForLocal(): Listener | undefined {
+  /** The next hop, if we use XCLIENT and must connect from an address that `permit_inet_interfaces` trusts. */
+  get upstreamTrustingUs(): Listener | undefined {
     const { smtp } = this.config;
     if (!this.inFront || smtp.proxy_protocol || !smtp.upstream || !this.upstream) return undefined;
     const source = untrustedSource(smtp.upstream);
@@ -124,10 +115,6 @@ export class Wiring {
     return [...both].filter((listener) => listener !== undefined);
   }
 
-  listenerAt(address: Address | undefined): Listener | undefined {
-    return this.listenersAt(address)[0];
-  }
-
   listenersAt(address: Address | undefined): Listener[] {
     if (!address || 'path' in address) return [];
     return this.listeners.filter(({ hosts, port }) => {
@@ -153,20 +140,18 @@ export class Wiring {
   milters(service?: MasterService): Milter[] {
     if (service && this.skips(service, 'no_milters')) return [];
     const name = !service || service.program === 'smtpd' ? 'smtpd_milters' : 'non_smtpd_milters';
-    return this.postfix.list(name, service).map(parseMilter);
+    return this.postfix.list(name, service).map((item) => this.parseMilter(item));
   }
 
-  isOurs(milter: Milter): boolean {
-    return pointsAt(milter.endpoint, this.config.milter.listen);
-  }
-
-  isOurMilter(item: string): boolean {
-    return this.isOurs(parseMilter(item));
+  parseMilter(item: string): Milter {
+    const [endpoint = ''] = itemsOf(item.replace(/^\{|\}$/g, ''));
+    const defaultAction = /default_action\s*=\s*(\w+)/.exec(item)?.[1];
+    return { item, endpoint, defaultAction, isOurs: pointsAt(endpoint, this.config.milter.listen) };
   }
 
   /** What a service does while our milter does not answer, if it calls it. */
   milterDefault(smtpd: MasterService): string | undefined {
-    const ours = this.milters(smtpd).find((milter) => this.isOurs(milter));
+    const ours = this.milters(smtpd).find(({ isOurs }) => isOurs);
     return ours && (ours.defaultAction ?? this.postfix.value('milter_default_action', smtpd)).toLowerCase();
   }
 
@@ -174,7 +159,12 @@ export class Wiring {
   endpoint(service: MasterService, hook: Hook): string {
     if (hook === 'smtpd_proxy_filter') return this.postfix.value(hook, service);
     if (hook === 'content_filter') return destinationOf(this.postfix.value(hook, service));
-    return this.milters(service).find((milter) => this.isOurs(milter))?.endpoint ?? '';
+    return this.milters(service).find(({ isOurs }) => isOurs)?.endpoint ?? '';
+  }
+
+  /** The listeners that hand mail to us by that hook. */
+  callers(hook: Hook): MasterService[] {
+    return this.filtered.map(({ smtpd }) => smtpd).filter((smtpd) => this.hooks(smtpd).includes(hook));
   }
 
   /** The ways in which a service hands mail to us. */
@@ -186,14 +176,13 @@ export class Wiring {
     return this.endpoint(service, milterHook) ? [...hooks, milterHook] : hooks;
   }
 
-  /** The command that takes us off a hook of a service, and leaves its other milters. */
-  unhook(service: MasterService, hook: Hook): string {
-    const others = hook.endsWith('milters')
-      ? this.milters(service).filter((milter) => !this.isOurs(milter))
-      : [];
-    const value = others.map((milter) => milter.item).join(', ');
-    if (hook === 'non_smtpd_milters') return this.postfix.command('-e', `${hook}=${value}`);
-    return this.postfix.setting(service, hook, value);
+  /** The commands that take us off the hooks of a service, and leave its other milters. */
+  unhook(service: MasterService, hooks = this.hooks(service)): string[] {
+    const others = this.milters(service).flatMap(({ item, isOurs }) => (isOurs ? [] : item));
+    return hooks.map((hook) => {
+      if (hook === 'non_smtpd_milters') return this.postfix.command('-e', `${hook}=${others.join(', ')}`);
+      return this.postfix.setting(service, hook, hook === 'smtpd_milters' ? others.join(', ') : '');
+    });
   }
 
   /** The lines that put the shipped snippet for a placement into master.cf. */

@@ -8,19 +8,11 @@ import type { Envelope } from '../filter/task.ts';
 import type { Address } from '../net/address.ts';
 import { LOCAL } from '../net/ip.ts';
 import { keywordOf, LASTING_PARAMETERS } from './commands.ts';
-import { type Dial, type Extensions, extensionsOf, NextHop } from './next-hop.ts';
+import { type Dial, type Extensions, extensionsOf, NextHop, ownHello } from './next-hop.ts';
 import { formatReply, isPositive, type Reply } from './reply.ts';
 import { type ClientNames, NO_NAME, nameLookup } from './reverse-name.ts';
 import { toWire, toXtext } from './wire-text.ts';
-import {
-  nameClient,
-  offerOf,
-  ownHello,
-  takesXclient,
-  talkOutOfTurn,
-  untrustedSource,
-  xclientAddress,
-} from './xclient.ts';
+import { nameClient, takesXclient, talkOutOfTurn, untrustedSource, xclientAddress } from './xclient.ts';
 import { xforwardCommands } from './xforward.ts';
 
 export interface Delivery {
@@ -63,7 +55,7 @@ async function connectFor(dial: Dial, address: Address, envelope: Envelope): Pro
   const source = untrustedSource(address);
   if (source && client && client !== LOCAL) {
     const hop = dial(source);
-    const offer = await offerOf(hop, hostname());
+    const offer = await hop.offer(hostname());
     if (judgesClients(offer)) return [hop, offer];
     hop.close();
   }

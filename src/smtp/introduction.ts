@@ -4,15 +4,13 @@
 import { isIPv6 } from 'node:net';
 import { reasonOf } from '../errors.ts';
 import { isLoopback, LOCAL } from '../net/ip.ts';
-import { type Dial, type Extensions, extensionsOf, HopFailure, type NextHop } from './next-hop.ts';
+import { type Dial, type Extensions, extensionsOf, HopFailure, type NextHop, ownHello } from './next-hop.ts';
 import { formatReply, isPositive } from './reply.ts';
 import type { Site } from './site.ts';
 import {
   type Client,
   ClientRefused,
   nameClient,
-  offerOf,
-  ownHello,
   passOnRefusal,
   SPARE_ADDRESS,
   takesXclient,
@@ -109,7 +107,7 @@ async function inFront(dial: Dial, client: Client, site: Site, source?: string):
   if (!isFromInterface) return byXclient(hop, offer, client, site);
   await insistOnRelayControl(hop, offer);
   const next = dial();
-  return byXclient(next, await offerOf(next, site.hostname), client, site);
+  return byXclient(next, await next.offer(site.hostname), client, site);
 }
 
 /** Gives a connection on which the client's own HELO or EHLO can follow. */
@@ -126,7 +124,7 @@ export async function introduce(dial: Dial, client: Client, site: Site): Promise
   if (!isOnLocalhost) return inFront(dial, client, site, source);
   if (client.address !== LOCAL) {
     const hop = dial(source);
-    const offer = await offerOf(hop, site.hostname);
+    const offer = await hop.offer(site.hostname);
     if (takesXclient(offer)) return byXclient(hop, offer, client, site);
     hop.close();
   }

@@ -5,7 +5,7 @@ import { connect, type Socket } from 'node:net';
 import { reasonOf } from '../errors.ts';
 import { type Address, formatAddress } from '../net/address.ts';
 import { hangUp } from '../net/hang-up.ts';
-import { plainAddress } from '../net/ip.ts';
+import { LOCAL, plainAddress } from '../net/ip.ts';
 import { isBulk, waitTurn } from '../net/turns.ts';
 import { formatReply, isPositive, type Reply, ReplyReader } from './reply.ts';
 import { DotWriter } from './transparency.ts';
@@ -32,6 +32,11 @@ export function extensionsOf(ehlo: Reply): Extensions {
     extensions.set(keyword, parameters);
   }
   return extensions;
+}
+
+/** Our own EHLO. RFC 5321 section 4.1.4 wants a full domain name or an address, and Postfix may insist. */
+export function ownHello(hostname: string): string {
+  return `EHLO ${hostname.includes('.') ? hostname : `[${LOCAL}]`}`;
 }
 
 export class NextHop {
@@ -76,6 +81,13 @@ export class NextHop {
 
   insistOnWelcome(greeting: Reply): void {
     if (greeting.code !== 220) throw this.fail(`it greeted with "${formatReply(greeting)}"`);
+  }
+
+  /** Waits for the greeting, and says EHLO. A next hop that refuses either offers nothing. */
+  async offer(hostname: string): Promise<Extensions> {
+    if ((await this.greeting()).code !== 220) return new Map();
+    const answer = await this.ask(ownHello(hostname));
+    return isPositive(answer) ? extensionsOf(answer) : new Map();
   }
 
   /** Sends a command, given as Latin-1. */

@@ -1,15 +1,15 @@
-// What the proxy answers to one client: each command has a method, which gives the reply. It knows no socket.
-// The caller runs one at a time, and `close` only between them. A method that cannot reach the next
-// hop rejects with a `HopFailure`.
-import type { Filter } from '../filter/listener.ts';
+// What the proxy answers to one client. Each command has a method, which gives the reply. It knows no socket.
+// The caller runs one at a time, and `close` only between them. A command that cannot reach the next hop
+// rejects with a `HopFailure`. A message goes on only when it is whole and decided.
+import { type Filter, type LiveTask, refusalFor } from '../filter/listener.ts';
 import type { Envelope } from '../filter/task.ts';
 import { declaredSize, lastingParameters, parsePath } from './commands.ts';
-import { IncomingMessage, tooBig } from './incoming-message.ts';
+import { HopFailure } from './next-hop.ts';
 import { Relay } from './relay.ts';
-import { isPositive, type Reply, reply } from './reply.ts';
+import { formatReply, isPositive, type Reply, reply } from './reply.ts';
 import type { Site } from './site.ts';
 import { fromWire } from './wire-text.ts';
-import type { Client } from './xclient.ts';
+import { type Client, ClientRefused } from './xclient.ts';
 import { type Forwarded, forwardedClient, parseXforward, XFORWARD_ATTRIBUTES } from './xforward.ts';
 
 /** The next hop's extensions that work through us as they are. */
@@ -19,6 +19,8 @@ const PASSED_EXTENSIONS = ['PIPELINING', '8BITMIME', 'SMTPUTF8', 'DSN', 'ENHANCE
 const LAST_IN_GROUP = new Set(['EHLO', 'HELO', 'DATA', 'NOOP', 'VRFY']);
 
 const OK = reply(250, '2.0.0 Ok');
+const NO_ANSWER = reply(451, '4.4.2 The mail server did not answer, try again later');
+const TOO_LARGE = 'larger than smtp.max_message_mb';
 
 export class Session {
   readonly #client: Client;
@@ -31,7 +33,9 @@ export class Session {
   #isEncrypted = false;
   #forwarded: Forwarded = new Map();
   #envelope: Envelope | undefined;
-  #message: IncomingMessage | undefined;
+  /** Open from DATA until the message's fate is known. */
+  #task: LiveTask | undefined;
+  #messageBytes = 0;
 
   constructor(client: Client, site: Site, filter: Filter) {
     this.#client = client;
@@ -95,8 +99,7 @@ export class Session {
     if (this.#envelope) return this.refuse(503, '5.5.1 Nested MAIL command');
     const path = parsePath(line);
     if (!path) return this.refuse(501, '5.5.4 Syntax: MAIL FROM:<address>');
-    if (declaredSize(path) > this.#site.maxMessageBytes && !this.#site.isAfterQueue)
-      return tooBig(this.#site);
+    if (this.#isTooBig(declaredSize(path))) return this.#tooBig();
     const answer = await this.#relay.mail(line, this.#forwarded);
     if (!isPositive(answer)) return answer;
     const direct = { client: this.#client.address, helo: this.#helo, names: this.#client.names };
@@ -125,28 +128,42 @@ export class Session {
 
   /** The next hop hears DATA only after the verdict, so mail that is held or rejected needs only RSET. */
   data(): Reply {
-    const envelope = this.#envelope;
-    if (!envelope?.to.length) return this.refuse(503, '5.5.1 No valid recipients');
-    this.#message = new IncomingMessage(this.#filter.open(envelope, 'smtp'), this.#site, envelope.to.length);
+    if (!this.#envelope?.to.length) return this.refuse(503, '5.5.1 No valid recipients');
+    this.#task = this.#filter.open(this.#envelope, 'smtp');
+    this.#messageBytes = 0;
     return reply(354, 'End data with <CR><LF>.<CR><LF>');
   }
 
   /** The next bytes of the message, after 354. */
   write(content: Buffer): void {
-    this.#message?.write(content);
+    this.#messageBytes += content.length;
+    // Closing frees the bytes now. The client hears of it at the final dot, when it listens again.
+    if (this.#isTooBig(this.#messageBytes)) this.#closeTask(this.#tooBig(), TOO_LARGE);
+    else if (content.length > 0) this.#task?.write(content);
   }
 
-  finalDot(): Reply | Promise<Reply> {
-    const message = this.#message;
-    if (this.#envelope && this.#relay.isOutOfTurn) this.#envelope.isOutOfTurn = true;
+  /** Gives 250 only from the next hop, or for a message that is held. It never rejects: our failures are 4xx. */
+  async finalDot(): Promise<Reply> {
+    const [task, envelope] = [this.#task, this.#envelope];
     this.reset();
-    return message ? message.finish(this.#relay) : this.refuse(503, '5.5.1 Need DATA command');
+    if (this.#isTooBig(this.#messageBytes)) return this.#tooBig();
+    if (!task || !envelope) return this.refuse(503, '5.5.1 Need DATA command');
+    if (this.#relay.isOutOfTurn) envelope.isOutOfTurn = true;
+    try {
+      const instruction = await task.decide(this.#whyUnscored(envelope));
+      if (instruction.action === 'tag') return this.#closeTask(await this.#relay.send(task.tagged()));
+      return this.#closeTask(reply(250, `2.0.0 Ok: accepted as ${instruction.id}`));
+    } catch (error) {
+      if (error instanceof ClientRefused) return this.#closeTask(error.reply);
+      if (error instanceof HopFailure) return this.#closeTask(NO_ANSWER, error.message);
+      const { code, message, detail } = refusalFor(error);
+      return this.#closeTask(reply(code, message), detail);
+    }
   }
 
   /** XFORWARD's attributes also last for one transaction only (XFORWARD_README). */
   reset(): Reply {
     this.#envelope = undefined;
-    this.#message = undefined;
     this.#forwarded = new Map();
     return OK;
   }
@@ -162,8 +179,31 @@ export class Session {
   }
 
   close(): void {
-    this.#message?.abandon();
+    this.#task?.close({ accepted: false, reply: 'connection lost before the final dot' });
     this.#relay.close();
+  }
+
+  #isTooBig(bytes: number): boolean {
+    return bytes > this.#site.maxMessageBytes && !this.#site.isAfterQueue;
+  }
+
+  /** RFC 1870 section 6. */
+  #tooBig(): Reply {
+    return reply(552, `5.3.4 Message is larger than the limit of ${this.#site.maxMessageBytes} bytes`);
+  }
+
+  /** After the queue, a message that is over our limits is not refused, but goes on unscored. */
+  #whyUnscored({ to }: Envelope): string | undefined {
+    if (this.#messageBytes > this.#site.maxMessageBytes) return TOO_LARGE;
+    return to.length > this.#site.max_recipients ? 'more recipients than smtp.max_recipients' : undefined;
+  }
+
+  #closeTask(answer: Reply, detail?: string): Reply {
+    const text = formatReply(answer);
+    const queueId = /queued as (\w+)/.exec(text)?.[1];
+    this.#task?.close({ accepted: isPositive(answer), reply: text, detail, queueId });
+    this.#task = undefined;
+    return answer;
   }
 
   #offer(): string[] {

@@ -3,7 +3,7 @@
 import { isIPv4, isIPv6 } from 'node:net';
 import type { Address } from '../net/address.ts';
 import { isLoopback, LOCAL } from '../net/ip.ts';
-import { type Extensions, extensionsOf, HopFailure, type NextHop } from './next-hop.ts';
+import { type Extensions, HopFailure, type NextHop } from './next-hop.ts';
 import { formatReply, isPositive, type Reply } from './reply.ts';
 import { type ClientNames, NO_NAME } from './reverse-name.ts';
 import { toXtext } from './wire-text.ts';
@@ -39,18 +39,6 @@ export class ClientRefused extends HopFailure {
 export function untrustedSource(listener: Address): string | undefined {
   if ('path' in listener || !isIPv4(listener.host) || !isLoopback(listener.host)) return undefined;
   return listener.host === LOCAL ? SPARE_ADDRESS : listener.host;
-}
-
-/** Our own EHLO. RFC 5321 section 4.1.4 wants a full domain name or an address, and Postfix may insist. */
-export function ownHello(hostname: string): string {
-  return `EHLO ${hostname.includes('.') ? hostname : `[${LOCAL}]`}`;
-}
-
-/** Waits for the greeting, and says EHLO. A next hop that refuses either offers nothing. */
-export async function offerOf(hop: NextHop, hostname: string): Promise<Extensions> {
-  if ((await hop.greeting()).code !== 220) return new Map();
-  const answer = await hop.ask(ownHello(hostname));
-  return isPositive(answer) ? extensionsOf(answer) : new Map();
 }
 
 export function takesXclient(offer: Extensions): boolean {

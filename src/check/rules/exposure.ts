@@ -1,10 +1,10 @@
-// Whether strangers get what is meant for the site, and whether the site's own mail reaches the filter.
+// Whether strangers can relay or get round the filter, and whether outgoing mail is filtered by mistake.
 import { isIPv4 } from 'node:net';
 import { formatAddress } from '../../net/address.ts';
 import { isLoopback, LOCAL } from '../../net/ip.ts';
 import { untrustedSource } from '../../smtp/xclient.ts';
 import { coversTheWorld, isPrivate, mayCover, parseNetwork } from '../endpoints.ts';
-import { danger, type Finding, warning } from '../finding.ts';
+import { danger, type Finding, type Found, warning } from '../finding.ts';
 import type { MasterService } from '../postconf.ts';
 import type { Listener, Wiring } from '../wiring.ts';
 
@@ -36,47 +36,43 @@ function rebind(wiring: Wiring, { inet, port }: Listener, host = '127.0.0.1'): s
 }
 
 /** Postfix must learn who the client is, and from the proxy alone. */
-export function hiddenClient(wiring: Wiring): Finding[] {
+function hiddenClient(wiring: Wiring): Found {
   const { postfix, upstream, config } = wiring;
-  if (!upstream || !config.smtp.upstream || !('host' in config.smtp.upstream)) return [];
+  if (!upstream || !config.smtp.upstream || !('host' in config.smtp.upstream)) return undefined;
   const { smtpd } = upstream;
   const expectsProxyLine = postfix.value('smtpd_upstream_proxy_protocol', smtpd) === 'haproxy';
   if (config.smtp.proxy_protocol !== expectsProxyLine) {
     const mend = postfix.setting(smtpd, 'smtpd_upstream_proxy_protocol', expectsProxyLine ? '' : 'haproxy');
     const detail = `smtp.proxy_protocol and the smtpd_upstream_proxy_protocol of ${smtpd.id} disagree, so all mail is deferred.`;
-    return [danger('Only one side speaks the PROXY protocol', detail, mend)];
+    return danger('Only one side speaks the PROXY protocol', detail, mend);
   }
-  if (!wiring.inFront) return [];
+  if (!wiring.inFront) return undefined;
   const { host } = config.smtp.upstream;
   if (expectsProxyLine) {
     const detail = `${smtpd.id} can be reached from outside, and believes any client that claims to be 127.0.0.1.`;
     const mend = rebind(wiring, upstream, isLoopback(host) && isIPv4(host) ? host : undefined);
-    return upstream.hosts.every(isPrivate) ? [] : [danger(OPEN_RELAY, detail, mend)];
+    return upstream.hosts.every(isPrivate) ? undefined : danger(OPEN_RELAY, detail, mend);
   }
 
   const ours =
     untrustedSource(config.smtp.upstream) ?? (host.includes(':') || !isLoopback(host) ? host : '127.0.0.1');
   const authorized = postfix.list('smtpd_authorized_xclient_hosts', smtpd);
-  const mend = postfix.setting(
-    smtpd,
-    'smtpd_authorized_xclient_hosts',
-    ours.includes(':') ? `[${ours}]` : ours,
-  );
+  const listed = ours.includes(':') ? `[${ours}]` : ours;
+  const mend = postfix.setting(smtpd, 'smtpd_authorized_xclient_hosts', listed);
   if (coversTheWorld(authorized)) {
-    return [
-      danger(OPEN_RELAY, `${smtpd.id} takes XCLIENT from anyone, who can then claim to be 127.0.0.1.`, mend),
-    ];
+    const detail = `${smtpd.id} takes XCLIENT from anyone, who can then claim to be 127.0.0.1.`;
+    return danger(OPEN_RELAY, detail, mend);
   }
-  if (mayCover(authorized, ours) || (host === LOCAL && mayCover(authorized, LOCAL))) return [];
+  if (mayCover(authorized, ours) || (host === LOCAL && mayCover(authorized, LOCAL))) return undefined;
   const detail =
     `${smtpd.id} takes no XCLIENT from ${ours}, so it would trust every stranger as it trusts the proxy. ` +
     'Rather than relay for them, bogogate defers all their mail.';
-  return [danger(OPEN_RELAY, detail, mend)];
+  return danger(OPEN_RELAY, detail, mend);
 }
 
 /** `permit_inet_interfaces` looks at the socket, which is ours, and not at the client that XCLIENT names. */
-export function trustedSocket(wiring: Wiring): Finding[] {
-  const smtpd = wiring.takingUsForLocal?.smtpd;
+function trustedSocket(wiring: Wiring): Finding[] {
+  const smtpd = wiring.upstreamTrustingUs?.smtpd;
   if (!smtpd) return [];
   const classes = wiring.postfix.list('smtpd_restriction_classes', smtpd);
   return [...STAGES.map((stage) => `smtpd_${stage}_restrictions`), ...classes].flatMap((name) => {
@@ -88,7 +84,7 @@ export function trustedSocket(wiring: Wiring): Finding[] {
   });
 }
 
-export function openRelay(wiring: Wiring): Finding[] {
+function openRelay(wiring: Wiring): Finding[] {
   const { listen, peers } = wiring.config.smtp;
   if (!listen) return [];
   // The listeners that judge strangers: the next hop in front, and otherwise those that call us.
@@ -105,7 +101,7 @@ export function openRelay(wiring: Wiring): Finding[] {
   return findings;
 }
 
-export function exposedReturn(wiring: Wiring): Finding[] {
+function exposedReturn(wiring: Wiring): Finding[] {
   return wiring.returns.flatMap((listener) => {
     if (listener.hosts.every(isPrivate)) return [];
     const detail =
@@ -119,7 +115,7 @@ export function exposedReturn(wiring: Wiring): Finding[] {
 function ownNetworks(wiring: Wiring, smtpd: MasterService): string[] {
   return wiring.postfix.list('mynetworks', smtpd).filter((item) => {
     const network = parseNetwork(item);
-    return network && network.hostBits > 0 && !/^(::ffff:)?127\.|^fe80:/i.test(network.address);
+    return network?.isRange && !/^(::ffff:)?127\.|^fe80:/i.test(network.address);
   });
 }
 
@@ -133,9 +129,8 @@ function outgoingOn(wiring: Wiring, { smtpd, port }: Listener): Finding[] {
       ? "Users' mail is not scored, but they cannot send while bogogate is down."
       : "Users' own mail is scored, and can be held or kept for review.";
     const detail = `${smtpd.id} hands mail to bogogate, by ${hooks.join(' and ')}. ${effect}`;
-    return [
-      (sparesLogins ? warning : danger)(OUTGOING, detail, ...hooks.map((hook) => wiring.unhook(smtpd, hook))),
-    ];
+    const severity = sparesLogins ? warning : danger;
+    return [severity(OUTGOING, detail, ...wiring.unhook(smtpd))];
   }
 
   const findings: Finding[] = [];
@@ -146,16 +141,13 @@ function outgoingOn(wiring: Wiring, { smtpd, port }: Listener): Finding[] {
   const networks = ownNetworks(wiring, smtpd);
   if (networks.length > 0 && !coversTheWorld(networks)) {
     const detail = `Hosts in ${networks.join(', ')} may relay through ${smtpd.id}, and what they send there is scored.`;
-    const mend = [
-      '# Let them use port 587, and then:',
-      ...wiring.rule(smtpd, 'mynetworks', '127.0.0.0/8,[::1]'),
-    ];
-    findings.push(warning(OUTGOING, detail, ...mend));
+    const mend = wiring.rule(smtpd, 'mynetworks', '127.0.0.0/8,[::1]');
+    findings.push(warning(OUTGOING, detail, '# Let them use port 587, and then:', ...mend));
   }
   return findings;
 }
 
-export function outgoingMail(wiring: Wiring): Finding[] {
+function outgoingMail(wiring: Wiring): Finding[] {
   const incoming =
     wiring.inFront && wiring.upstream ? [wiring.upstream, ...wiring.filtered] : wiring.filtered;
   const pickups = wiring.postfix.services.filter(({ program }) => program === 'pickup');
@@ -163,7 +155,9 @@ export function outgoingMail(wiring: Wiring): Finding[] {
     const hooks = wiring.hooks(pickup);
     if (hooks.length === 0) return [];
     const detail = `${hooks.join(' and ')} hands bogogate all that this machine sends with sendmail(1).`;
-    return danger(OUTGOING, detail, ...hooks.map((hook) => wiring.unhook(pickup, hook)));
+    return danger(OUTGOING, detail, ...wiring.unhook(pickup));
   });
   return [...incoming.flatMap((listener) => outgoingOn(wiring, listener)), ...local];
 }
+
+export const EXPOSURE_RULES = [hiddenClient, trustedSocket, openRelay, exposedReturn, outgoingMail];

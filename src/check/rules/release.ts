@@ -1,11 +1,11 @@
-// Whether held mail can be released, and then meets all that tagged mail meets.
+// Whether held mail can be released, and then passes the same scanners and rules as tagged mail.
 import { formatAddress } from '../../net/address.ts';
 import { LOCAL } from '../../net/ip.ts';
 import { untrustedSource } from '../../smtp/xclient.ts';
 import { isLocal, mayCover, sharePort, socketPathOf } from '../endpoints.ts';
-import { danger, type Finding, warning } from '../finding.ts';
+import { danger, type Found, warning } from '../finding.ts';
 import { type MasterService, packed } from '../postconf.ts';
-import { type Listener, MENDED_ABOVE, type Wiring } from '../wiring.ts';
+import { MENDED_ABOVE, type Wiring } from '../wiring.ts';
 
 const SHIPPED_RELEASE = '127.0.0.1:10026';
 const SET_RELEASE = `# Under [quarantine]: release = "${SHIPPED_RELEASE}"`;
@@ -14,6 +14,13 @@ const RELEASE_MARK = 'bogogate_release=yes';
 /** Parameters that judge no mail: how a listener is reached, how it logs, and limits that were passed on arrival. */
 const MAY_DIFFER =
   /^(syslog_|smtpd_(tls_|use_tls|enforce_tls|upstream_proxy_|authorized_x|peername_|delay_reject|banner|discard_ehlo_|.*_limit)|(message_size|hopcount)_limit|cleanup_service_name|local_header_rewrite_clients|milter_macro_defaults|stress)/;
+
+/** Settings that keep our plain SMTP client from delivering to a listener. */
+const OBSTACLES = [
+  { name: 'smtpd_tls_security_level', blocks: /^encrypt$/, mended: 'none' },
+  { name: 'smtpd_tls_wrappermode', blocks: /^yes$/, mended: 'no' },
+  { name: 'smtpd_upstream_proxy_protocol', blocks: /./, mended: '' },
+];
 
 /** A fault matters less while nothing is being held. */
 export function releaseSeverity({ config: { actions } }: Wiring): typeof danger {
@@ -30,7 +37,7 @@ interface Faults {
 function differences(wiring: Wiring, model: MasterService, copy: MasterService): Faults {
   const { postfix } = wiring;
   const others = (service?: MasterService): string[] =>
-    postfix.list('smtpd_milters', service).filter((item) => !wiring.isOurMilter(item));
+    postfix.list('smtpd_milters', service).filter((item) => !wiring.parseMilter(item).isOurs);
   const covers = (service?: MasterService): boolean =>
     others(model).every((item) => others(service).map(packed).includes(packed(item)));
 
@@ -47,10 +54,8 @@ function differences(wiring: Wiring, model: MasterService, copy: MasterService):
       if (copy.overrides.has(name)) removals.push(`${copy.id}/${name}`);
     } else if (!agrees) settings.push(postfix.setting(copy, name, wanted));
   }
-  return {
-    names,
-    mend: [...(removals.length > 0 ? [postfix.command('-PX', ...removals)] : []), ...settings],
-  };
+  if (removals.length > 0) settings.unshift(postfix.command('-PX', ...removals));
+  return { names, mend: settings };
 }
 
 function cleanupDifferences(wiring: Wiring, model: MasterService, copy: MasterService): Faults {
@@ -97,15 +102,15 @@ function isMarked(wiring: Wiring, smtpd: MasterService): boolean {
 }
 
 /** The listener for released mail must have the settings of the one for tagged mail. */
-export function releaseBypass(wiring: Wiring): Finding[] {
+function releaseBypass(wiring: Wiring): Found {
   const { postfix, config } = wiring;
   const [model, copy] = [wiring.tagged?.smtpd, wiring.release?.smtpd];
-  if (!model || !copy) return [];
+  if (!model || !copy) return undefined;
   const faults = [differences, cleanupDifferences, chrootDifference].map((rule) => rule(wiring, model, copy));
   const names = faults.flatMap((fault) => fault.names);
   // Behind Postfix, tagged mail too comes back under our address.
   const naming = config.smtp.listen && !wiring.inFront ? [] : clientMends(wiring, copy);
-  if (names.length + naming.length === 0) return [];
+  if (names.length + naming.length === 0) return undefined;
 
   const seen = [
     ...(names.length > 0 ? [`differs from ${model.id} in ${names.join(', ')}`] : []),
@@ -113,28 +118,16 @@ export function releaseBypass(wiring: Wiring): Finding[] {
   ];
   const marks = [...postfix.list('milter_macro_defaults', model), RELEASE_MARK].join(',');
   const needsMark = config.milter.listen && !isMarked(wiring, copy);
-  return [
-    releaseSeverity(wiring)(
-      'Released mail skips what other mail meets',
-      `${copy.id} (quarantine.release) ${seen.join(', and ')}. Scanners and rules may miss what is released.`,
-      ...faults.flatMap((fault) => fault.mend),
-      ...naming,
-      ...(needsMark ? [postfix.setting(copy, 'milter_macro_defaults', marks)] : []),
-    ),
-  ];
+  return releaseSeverity(wiring)(
+    'Released mail skips what other mail meets',
+    `${copy.id} (quarantine.release) ${seen.join(', and ')}. Scanners and rules may miss what is released.`,
+    ...faults.flatMap((fault) => fault.mend),
+    ...naming,
+    ...(needsMark ? [postfix.setting(copy, 'milter_macro_defaults', marks)] : []),
+  );
 }
 
-/** Settings that keep our plain SMTP client from delivering to a listener, each with its mend. */
-function obstacles(wiring: Wiring, { smtpd }: Listener): [name: string, mended: string][] {
-  const value = (name: string): string => wiring.postfix.value(name, smtpd);
-  const found: [string, string][] = [];
-  if (value('smtpd_tls_security_level') === 'encrypt') found.push(['smtpd_tls_security_level', 'none']);
-  if (value('smtpd_tls_wrappermode') === 'yes') found.push(['smtpd_tls_wrappermode', 'no']);
-  if (value('smtpd_upstream_proxy_protocol')) found.push(['smtpd_upstream_proxy_protocol', '']);
-  return found;
-}
-
-export function noRelease(wiring: Wiring): Finding[] {
+function noRelease(wiring: Wiring): Found {
   const { quarantine, milter, smtp } = wiring.config;
   const report = releaseSeverity(wiring);
   const title = 'No way to release held mail';
@@ -142,18 +135,17 @@ export function noRelease(wiring: Wiring): Finding[] {
 
   const place = `${formatAddress(address)} (quarantine.release)`;
   if (!wiring.release) {
-    // The snippet that provides it is offered once a listener says which placement is meant.
-    if (!milter.listen && !smtp.listen) return [];
+    // Without a listener we do not know the placement, and so cannot offer a snippet.
+    if (!milter.listen && !smtp.listen) return undefined;
     if (smtp.listen && sharePort(smtp.listen, address)) {
-      return [
-        report(title, `${place} is the proxy itself, so released mail would be caught again.`, SET_RELEASE),
-      ];
+      const detail = `${place} is the proxy itself, so released mail would be caught again.`;
+      return report(title, detail, SET_RELEASE);
     }
     const seen = `No SMTP service of this Postfix listens on ${place}.`;
-    if (!isLocal(address)) return [warning('The way to release is not checked', seen)];
-    if (!wiring.isAttached || (smtp.listen && !wiring.upstream)) return [report(title, seen, MENDED_ABOVE)];
-    if (formatAddress(address) !== SHIPPED_RELEASE) return [report(title, seen, SET_RELEASE)];
-    return [report(title, seen, wiring.installReturn(milter.listen ? 'milter' : smtp.placement))];
+    if (!isLocal(address)) return warning('The way to release is not checked', seen);
+    if (!wiring.isAttached || (smtp.listen && !wiring.upstream)) return report(title, seen, MENDED_ABOVE);
+    if (formatAddress(address) !== SHIPPED_RELEASE) return report(title, seen, SET_RELEASE);
+    return report(title, seen, wiring.installReturn(milter.listen ? 'milter' : smtp.placement));
   }
 
   const { smtpd } = wiring.release;
@@ -162,15 +154,15 @@ export function noRelease(wiring: Wiring): Finding[] {
     wiring.release === wiring.upstream
       ? []
       : wiring.hooks(smtpd).filter((hook) => hook !== 'smtpd_milters' || !isMarked(wiring, smtpd));
-  const blocked = obstacles(wiring, wiring.release);
-  if (hooks.length + blocked.length === 0) return [];
-  const names = [...hooks, ...blocked.map(([name]) => name)].join(' and ');
-  return [
-    (wiring.release === wiring.upstream ? danger : report)(
-      title,
-      `Mail sent to ${place} is ${hooks.length > 0 ? 'filtered again' : 'turned away'}, because of ${names}.`,
-      ...hooks.map((hook) => wiring.unhook(smtpd, hook)),
-      ...blocked.map(([name, mended]) => wiring.postfix.setting(smtpd, name, mended)),
-    ),
-  ];
+  const blocked = OBSTACLES.filter(({ name, blocks }) => blocks.test(wiring.postfix.value(name, smtpd)));
+  if (hooks.length + blocked.length === 0) return undefined;
+  const names = [...hooks, ...blocked.map(({ name }) => name)].join(' and ');
+  return (wiring.release === wiring.upstream ? danger : report)(
+    title,
+    `Mail sent to ${place} is ${hooks.length > 0 ? 'filtered again' : 'turned away'}, because of ${names}.`,
+    ...wiring.unhook(smtpd, hooks),
+    ...blocked.map(({ name, mended }) => wiring.postfix.setting(smtpd, name, mended)),
+  );
 }
+
+export const RELEASE_RULES = [noRelease, releaseBypass];

@@ -26,11 +26,8 @@ function printFindings(findings: Finding[]): void {
     for (const line of mend) print(`    ${line}`);
     print();
   }
-  if (findings.length === 0) print('No faults found.');
-  else
-    print(
-      `${counted(dangers.length, 'danger')}, ${counted(warnings.length, 'warning')}. After a change: postfix reload`,
-    );
+  const counts = `${counted(dangers.length, 'danger')}, ${counted(warnings.length, 'warning')}`;
+  print(findings.length === 0 ? 'No faults found.' : `${counts}. After a change: postfix reload`);
   if (dangers.length > 0) process.exitCode = 1;
 }
 
@@ -57,10 +54,10 @@ async function check(flags: Flags, command: Command): Promise<void> {
   // Postfix may accept the probe while we are down: into its queue, or by a milter's default action.
   if (flags.probe !== undefined && silent.length === 0) {
     const { probe } = await import('../../check/probe.ts');
-    const { reply, findings: failures } = await probe(wiring, flags.probe);
-    findings.push(...failures);
-    if (reply) {
-      print(`The probe was accepted: ${reply}`);
+    const result = await probe(wiring, flags.probe);
+    if (typeof result !== 'string') findings.push(result);
+    else {
+      print(`The probe was accepted: ${result}`);
       print(`It should reach ${flags.probe} with an X-Bogosity header, unless its band is quarantined.`);
       print();
     }

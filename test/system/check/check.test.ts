@@ -8,11 +8,11 @@ import { expect, onTestFinished, test } from 'vitest';
 import { connectable } from '../../../src/check/endpoints.ts';
 import { parseAddress } from '../../../src/net/address.ts';
 import { bogogate, configFile, serve } from '../../support/bogogate.ts';
+import { recordingMilter } from '../../support/milter-harness.ts';
 import { describeWith } from '../../support/needs.ts';
 import { configurePostfix, startPostfix } from '../../support/postfix.ts';
 import { scratch } from '../../support/scratch.ts';
 import { hasIpv6 } from '../../support/smtp-harness.ts';
-import { recordingMilter } from '../milter/harness.ts';
 import { movedSnippet, PLACEMENTS, shipped, snippet, withOldRelease } from '../postfix/snippets.ts';
 
 const SUBMISSION = 'submission inet n - n - - smtpd -o smtpd_sasl_auth_enable=yes';

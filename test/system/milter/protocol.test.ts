@@ -4,17 +4,16 @@ import { statSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { Refusal } from '../../../src/filter/listener.ts';
 import { parseAddress } from '../../../src/net/address.ts';
 import { connectMilter, frame, messageFrames } from '../../support/milter-client.ts';
+import { recordingMilter, VERDICT } from '../../support/milter-harness.ts';
 import { describeWith } from '../../support/needs.ts';
 import { scratch } from '../../support/scratch.ts';
-import { recordingMilter, VERDICT } from './harness.ts';
+import { playMilter } from '../../support/transcripts.ts';
 
 const MAIL = 'From: a@far.test\r\nSubject: hello\r\n\r\nA line.\r\n';
 const FORGED = `X-Bogosity: Ham\r\nSubject: hello\r\nx-BOGOSITY:Ham,\r\n folded\r\nX-Bogosity-Note: stays\r\n\r\nX-Bogosity: in the body\r\n`;
 const VERSION_2 = [2, 0x3f, 0x7f];
-const deletion = (index) => ({ kind: 'change', index, name: 'X-Bogosity', value: '' });
 const eventually = (condition) => vi.waitUntil(condition, { timeout: 30_000, interval: 5 });
 
 /** Sends raw bytes, and resolves when the milter hangs up. */
@@ -66,34 +65,13 @@ describe('a message', () => {
     expect(messages[0].text).toBe(text.replace('B:', 'B: '));
   });
 
-  test('loses its forged verdicts, from the last up, before ours goes in', async () => {
-    const { address } = await recordingMilter();
-    const { changes } = await (await connectMilter(address)).send(FORGED);
-    expect(changes).toEqual([deletion(2), deletion(1), expect.objectContaining({ kind: 'insert' })]);
-  });
-
-  test('loses them also when it gets no verdict', async () => {
-    const { address } = await recordingMilter({ decide: () => ({ action: 'tag', header: undefined }) });
-    const { action, changes } = await (await connectMilter(address)).send(FORGED, { login: 'bob' });
-    expect({ action, changes }).toEqual({ action: 'accept', changes: [deletion(2), deletion(1)] });
-  });
-
-  test('is discarded once it is held', async () => {
-    const { address, messages } = await recordingMilter({
-      decide: () => ({ action: 'quarantine', id: 'x' }),
-    });
-    expect(await (await connectMilter(address)).send(FORGED)).toMatchObject({
-      action: 'discard',
-      changes: [],
-    });
+  test('counts as accepted once it is held', async () => {
+    const { messages } = await playMilter('held-mail-is-discarded');
     expect(messages[0].outcomes).toMatchObject([{ accepted: true }]);
   });
 
-  test("is refused with the filter's reply, and its detail stays in the log", async () => {
-    const decide = () => Promise.reject(new Refusal(452, '4.3.1 100% full', 'ENOSPC'));
-    const { address, messages } = await recordingMilter({ decide });
-    const result = await (await connectMilter(address)).send(MAIL);
-    expect(result).toMatchObject({ action: 'refuse', reply: '452 4.3.1 100%% full' });
+  test('that is refused has the detail in the log', async () => {
+    const { messages } = await playMilter('a-refusal-hides-its-detail');
     expect(messages[0].outcomes).toMatchObject([{ accepted: false, detail: 'ENOSPC' }]);
   });
 
@@ -115,13 +93,6 @@ describe('a connection', () => {
       replies.push(1 + writes.mock.calls.length);
     }
     expect(replies).toEqual([3, 2]);
-  });
-
-  test('answers every step of an MTA that speaks version 2', async () => {
-    const { address, messages } = await recordingMilter();
-    const { changes } = await (await connectMilter(address, { offer: VERSION_2 })).send(MAIL);
-    expect(changes[0].value).toBe(VERDICT);
-    expect(messages[0].text).toBe(MAIL);
   });
 
   test('carries nothing from one message to the next, past an abort', async () => {

@@ -20,24 +20,6 @@ describe('limits', () => {
     expect(tasks.map(({ outcomes }) => outcomes.length)).toEqual([1, 1, 1]);
   });
 
-  test('recipients: the rest get 452, and the first get the mail', async () => {
-    const { greeted, hop } = await proxied({ smtp: { max_recipients: 2 } });
-    await (await greeted()).play(`
-      C: MAIL FROM:<>
-      S: 250
-      C: RCPT TO:<a>
-      S: 250
-      C: RCPT TO:<b>
-      S: 250
-      C: RCPT TO:<c>
-      S: 452 4.5.3
-      C: DATA
-      S: 354
-      C: .
-      S: 250`);
-    expect(hop.messages[0].to).toEqual(['a', 'b']);
-  });
-
   test('line length: refused before the line ends', async () => {
     const client = await (await proxied()).greeted();
     client.write(`MAIL FROM:<${'a'.repeat(5000)}`);

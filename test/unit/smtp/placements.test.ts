@@ -67,28 +67,6 @@ test('long XFORWARD attributes go on in commands of a lawful length', async () =
 describe('after the queue', () => {
   const smtp = { placement: 'content_filter', max_message_mb: 1, max_recipients: 1 };
 
-  test('no refusal of ours is permanent', async () => {
-    const { connect } = await proxied({ smtp });
-    await (await connect()).play(`
-      S: 220
-      C: MAIL FROM:<>
-      S: 451 4.5.1
-      C: EHLO postfix
-      S: 250
-      C: BDAT 5
-      S: 451 4.5.2
-      C: XFORWARD COLOUR=red
-      S: 451
-      C: MAIL nobody
-      S: 451
-      C: RCPT TO:<a>
-      S: 451
-      C: DATA
-      S: 451
-      C: NOOP ${'x'.repeat(5000)}
-      S: 451`);
-  });
-
   test("the next hop's own refusal still passes", async () => {
     const { address } = await proxied({ smtp, hop: { answer: answering({ RCPT: '550 5.1.1 Unknown' }) } });
     expect(await sendMail(address, NOTE)).toBe('550 5.1.1 Unknown');

@@ -34,12 +34,6 @@ describe('XCLIENT', () => {
     expect(verbs(hop)).not.toContain('XCLIENT');
   });
 
-  test('holds only the attributes on offer', async () => {
-    const { greeted, hop } = await proxied({ hop: { extensions: ['XCLIENT NAME ADDR'] } });
-    await greeted(stranger);
-    expect(hop.commands[1]).toBe('XCLIENT NAME=[UNAVAILABLE] ADDR=127.0.0.2');
-  });
-
   test.each([
     ['not offered', {}],
     ['offered without ADDR', { extensions: ['XCLIENT NAME HELO'] }],

@@ -5,29 +5,11 @@ import { EXTENSIONS, XCLIENT, XFORWARD } from '../../support/recorder.ts';
 import { scratch } from '../../support/scratch.ts';
 import { onTheWire, sendMail } from '../../support/smtp-client.ts';
 import { answering, gate, NOTE, proxied, TAG } from '../../support/smtp-harness.ts';
+import { playSmtp } from '../../support/transcripts.ts';
 
 describe('a conversation', () => {
   test('passes commands one way and replies the other', async () => {
-    const { connect, hop, tasks } = await proxied();
-    await (await connect()).play(`
-      S: 220 mx.example.test ESMTP
-      C: EHLO client.example.org
-      S: 250-mx.example.test
-      C: MAIL FROM:<alice@example.org> SIZE=30 BODY=8BITMIME
-      S: 250 2.1.0 Ok
-      C: RCPT TO:<bob@example.test>
-      S: 250 2.1.5 Ok
-      C: DATA
-      S: 354
-      C: Subject: note
-      C:
-      C: ..Hello.
-      C: .
-      S: 250 2.0.0 Ok: queued as R1
-      C: QUIT
-      S: 221
-      S: (closed)`);
-    expect(hop.messages[0].data.toString()).toBe(`${TAG}Subject: note\r\n\r\n.Hello.\r\n`);
+    const { hop, tasks } = await playSmtp('commands-and-replies-pass-through');
     expect(tasks[0].envelope).toEqual({
       from: 'alice@example.org',
       to: ['bob@example.test'],
@@ -42,23 +24,7 @@ describe('a conversation', () => {
   });
 
   test('gives each recipient its own reply, and delivers to those accepted', async () => {
-    const answer = answering({ 'RCPT TO:<full': '452 4.2.2 Mailbox full' });
-    const { greeted, hop, tasks } = await proxied({ hop: { answer } });
-    await (await greeted()).play(`
-      C: MAIL FROM:<>
-      C: RCPT TO:<one@example.test>
-      C: RCPT TO:<full@example.test>
-      C: RCPT TO:<two@example.test>
-      C: DATA
-      S: 250 2.1.0
-      S: 250 2.1.5
-      S: 452 4.2.2 Mailbox full
-      S: 250 2.1.5
-      S: 354
-      C: .
-      C: QUIT
-      S: 250
-      S: 221`);
+    const { hop, tasks } = await playSmtp('each-recipient-gets-its-own-reply');
     expect(hop.messages).toMatchObject([{ from: '', to: ['one@example.test', 'two@example.test'] }]);
     expect(tasks[0].envelope.to).toEqual(hop.messages[0].to);
   });
@@ -119,51 +85,6 @@ describe('a conversation', () => {
       'SIZE 157286400',
     ]);
     expect(await offer(poor)).toEqual(['mx.example.test', 'SIZE 1000']);
-  });
-
-  test('answers commands out of order, and knows no AUTH, TLS or jokes', async () => {
-    const { connect, hop } = await proxied();
-    await (await connect()).play(`
-      S: 220
-      C: MAIL FROM:<a@example.org>
-      S: 503
-      C: EHLO
-      S: 501
-      C: HELO old.example.org
-      S: 250 mx.example.test
-      C: RCPT TO:<b@example.test>
-      S: 503
-      C: MAIL
-      S: 501
-      C: MAIL FROM:a@example.org
-      S: 250
-      C: MAIL FROM:<a@example.org>
-      S: 503
-      C: DATA
-      S: 503
-      C: AUTH PLAIN
-      S: 500
-      C: STARTTLS
-      S: 500
-      C: WIZ please
-      S: 500
-      C: NOOP
-      S: 250`);
-    expect(hop.commands).toEqual(['HELO old.example.org', 'MAIL FROM:a@example.org']);
-  });
-
-  test('resets the next hop for the message after RSET', async () => {
-    const { greeted, hop } = await proxied();
-    const client = await greeted();
-    await client.play(`
-      C: MAIL FROM:<first@example.org>
-      S: 250
-      C: RCPT TO:<first@example.test>
-      S: 250
-      C: RSET
-      S: 250`);
-    expect(await client.mail(NOTE)).toMatch(/^250/);
-    expect(hop.messages).toMatchObject([{ from: 'alice@example.org', to: ['bob@example.test'] }]);
   });
 
   test('answers a client that sent everything and closed its side', async () => {

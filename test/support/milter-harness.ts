@@ -2,9 +2,9 @@
 import pino from 'pino';
 import * as v from 'valibot';
 import { afterEach } from 'vitest';
-import { schema } from '../../../src/config/schema.ts';
-import { startMilter } from '../../../src/milter/server.ts';
-import { freePort } from '../../support/scratch.ts';
+import { schema } from '../../src/config/schema.ts';
+import { startMilter } from '../../src/milter/server.ts';
+import { freePort } from './scratch.ts';
 
 export const VERDICT = 'Ham, tests=bogofilter, spamicity=0.000000, version=bogogate-1.0.0';
 

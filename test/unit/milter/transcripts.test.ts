@@ -1,0 +1,4 @@
+import { test } from 'vitest';
+import { playMilter, transcriptNames } from '../../support/transcripts.ts';
+
+test.each(transcriptNames('milter'))('%s', playMilter);
