@@ -25,9 +25,6 @@ const UNREADABLE: [magic: string, reason: string][] = [
   ['\xfe\xff', 'saved as UTF-16; save the original message as .eml'],
 ];
 
-/** No chunk is ever overwritten. A small plain file comes whole, as a stream would cost more than reading it. */
-export type Chunks = [whole: Buffer] | AsyncIterable<Buffer>;
-
 type Source = Iterator<Buffer> | AsyncIterator<Buffer>;
 
 let slab = Buffer.allocUnsafeSlow(0);
@@ -85,7 +82,8 @@ async function* streamed(start: Buffer, source: Source): AsyncGenerator<Buffer> 
   }
 }
 
-export function chunksOf(path: string): Chunks {
+/** No chunk is ever overwritten. A small plain file comes whole, as a stream would cost more than reading it. */
+export function chunksOf(path: string): Buffer[] | AsyncIterable<Buffer> {
   if (path === STANDARD_INPUT) return streamed(Buffer.alloc(0), process.stdin[Symbol.asyncIterator]());
   const source = fileChunks(path);
   const head: Buffer = source.next().value ?? Buffer.alloc(0);

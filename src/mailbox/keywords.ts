@@ -25,7 +25,7 @@ export function junkKeyword(keywords: Iterable<string>): JunkKeyword {
   return set.has('$notjunk') ? 'notjunk' : undefined;
 }
 
-/** As an mbox holds them. A sender can write this field too. */
+/** From X-Keywords, where an mbox holds them. A sender can write this field too. */
 export function keywordInHeader(example: Example): JunkKeyword {
   return junkKeyword(fieldValue(example, 'x-keywords').split(/[\s,]+/));
 }
@@ -62,7 +62,7 @@ export function maildirKeywords(maildir: string): (flags: string) => JunkKeyword
   };
 }
 
-/** Of a message that was read from this file. */
+/** From the file's name in a Maildir, and otherwise from the message's header. */
 export function keywordOfFile(path: string, example: Example): JunkKeyword {
   const flags = MAILDIR_FLAGS.exec(basename(path))?.[1];
   return flags === undefined ? keywordInHeader(example) : maildirKeywords(join(dirname(path), '..'))(flags);

@@ -21,6 +21,12 @@ export const NEVER_MAIL =
   /^[.,#]|~$|^dovecot[.-]|^courier(?:imap|pop)|^(?:subscriptions|maildirsize|maildirfolder|thumbs\.db|desktop\.ini|__MACOSX|table_of_contents|msgFilterRules\.dat|popstate\.dat|filterlog\.html)$|\.(?:msf|lock|mozmsgs)$/i;
 /** The T among a Maildir file's flags. Copies made on Windows have another character for the colon. */
 const TRASHED = /[:;!]2,[A-S]*T[A-Za-z]*$/;
+const MESSAGE_FILE = /\.eml(?:\.(?:gz|bz2|zst))?$|(?:^|\/)(?:cur|new)\/\d+\.[^/]+$/i;
+
+/** Whether the name is that of one message: an .eml file, or one delivered to a Maildir. */
+export function isMessageFile(path: string): boolean {
+  return MESSAGE_FILE.test(path);
+}
 
 function byName(a: Dirent, b: Dirent): number {
   // MH numbers its messages without leading zeros.
@@ -35,36 +41,24 @@ function isMaildir(entries: Dirent[]): boolean {
   return has('cur') || (has('new') && has('tmp'));
 }
 
-class Listing {
-  readonly files: string[] = [];
-  private readonly visited = new Set<string>();
-  private readonly onProblem: OnProblem;
-  private readonly options: MailboxOptions;
+/** Why the label given for its parent folder does not apply to this folder or mbox, if it does not. */
+function whySetApart(path: string, { everything, label }: MailboxOptions): string | undefined {
+  const parent = basename(dirname(path));
+  if (everything || parent === 'cur' || parent === 'new') return undefined;
+  const use = useOfFile(basename(path));
+  return use && use !== useOfFile(parent) ? whyLeftOut(use, label) : undefined;
+}
 
-  constructor(onProblem: OnProblem, options: MailboxOptions) {
-    this.onProblem = onProblem;
-    this.options = options;
-  }
+/** The files, in the order of the paths and by name within a folder. `-` stays as it is. */
+export function listMailFiles(paths: string[], onProblem: OnProblem, options: MailboxOptions = {}): string[] {
+  const files: string[] = [];
+  const visited = new Set<string>();
 
-  addGiven(path: string): void {
-    try {
-      if (path !== STANDARD_INPUT && statSync(path).isDirectory()) this.addFolder(path);
-      else this.files.push(path);
-    } catch (error) {
-      if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') {
-        throw new UserError(
-          `${path} does not exist. Give a message, an mbox, a folder of mail, or - for standard input.`,
-        );
-      }
-      this.onProblem(path, problemOf(error));
-    }
-  }
-
-  private addFolder(folder: string): void {
+  function addFolder(folder: string): void {
     // Symbolic links may lead to a folder twice, or in a circle.
     const real = realpathSync.native(folder);
-    if (this.visited.has(real)) return;
-    this.visited.add(real);
+    if (visited.has(real)) return;
+    visited.add(real);
     // A shell's `Maildir/*` names the folder of unfinished deliveries too.
     if (basename(real) === 'tmp' && existsSync(join(real, '..', 'cur'))) return;
     let entries = readdirSync(folder, { withFileTypes: true });
@@ -72,37 +66,35 @@ class Listing {
     const prefix = join(folder, sep);
     for (const entry of entries.sort(byName)) {
       if (NEVER_MAIL.test(entry.name) || TRASHED.test(entry.name)) continue;
-      try {
-        this.addFound(prefix + entry.name, entry);
-      } catch (error) {
-        this.onProblem(prefix + entry.name, problemOf(error));
+      const path = prefix + entry.name;
+      const why = whySetApart(path, options);
+      if (why) onProblem(path, `left out, since ${why}; give its own path to read it`);
+      else addFound(path, entry);
+    }
+  }
+
+  function addFound(path: string, entry: Dirent): void {
+    try {
+      const kind = entry.isSymbolicLink() ? statSync(path) : entry;
+      if (kind.isDirectory()) addFolder(path);
+      else if (kind.isFile()) files.push(path);
+    } catch (error) {
+      onProblem(path, problemOf(error));
+    }
+  }
+
+  for (const path of paths) {
+    try {
+      if (path !== STANDARD_INPUT && statSync(path).isDirectory()) addFolder(path);
+      else files.push(path);
+    } catch (error) {
+      if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') {
+        throw new UserError(
+          `${path} does not exist. Give a message, an mbox, a folder of mail, or - for standard input.`,
+        );
       }
+      onProblem(path, problemOf(error));
     }
   }
-
-  /** Why a label for its parent is not meant for this folder or mbox, if it is not. */
-  private whySetApart(path: string): string | undefined {
-    const parent = basename(dirname(path));
-    if (this.options.everything || parent === 'cur' || parent === 'new') return undefined;
-    const use = useOfFile(basename(path));
-    return use && use !== useOfFile(parent) ? whyLeftOut(use, this.options.label) : undefined;
-  }
-
-  private addFound(path: string, entry: Dirent): void {
-    const why = this.whySetApart(path);
-    if (why) {
-      this.onProblem(path, `left out, since ${why}; give its own path to read it`);
-      return;
-    }
-    const kind = entry.isSymbolicLink() ? statSync(path) : entry;
-    if (kind.isDirectory()) this.addFolder(path);
-    else if (kind.isFile()) this.files.push(path);
-  }
-}
-
-/** The files, in the order of the paths and by name within a folder. `-` stays as it is. */
-export function listMailFiles(paths: string[], onProblem: OnProblem, options: MailboxOptions = {}): string[] {
-  const listing = new Listing(onProblem, options);
-  for (const path of paths) listing.addGiven(path);
-  return listing.files;
+  return files;
 }

@@ -3,10 +3,11 @@
 import { UserError } from '../errors.ts';
 import { type Example, fieldValue, type Reading } from '../message/example.ts';
 import { MessageReader } from '../message/reader.ts';
+import { chunksOf } from './chunks.ts';
 import { keywordOfFile } from './keywords.ts';
-import { listMailFiles, type MailboxOptions, STANDARD_INPUT } from './listing.ts';
+import { isMessageFile, listMailFiles, type MailboxOptions, STANDARD_INPUT } from './listing.ts';
+import { split } from './mbox.ts';
 import { type OnProblem, problemOf } from './problem.ts';
-import { isMessageFile, piecesOf } from './splitting.ts';
 
 /** The name is the file's path, with `:N` after it for the Nth message of an mbox that has several. */
 export type NamedReading = Reading & { name: string };
@@ -60,7 +61,7 @@ export async function* readMailFiles(
     let first: Buffer | undefined;
     let count = 0;
     try {
-      for await (const piece of piecesOf(path)) {
+      for await (const piece of split(chunksOf(path), isMessageFile(path))) {
         const bytes = count === 0 && !first ? opened(piece.bytes, needsHeader) : piece.bytes;
         first ??= bytes;
         reader.write(bytes);

@@ -8,7 +8,7 @@ export interface Piece {
   followedBy?: 'message' | 'end';
 }
 
-/** How much of a message must be in sight to know it by its start. */
+/** How much of a message's start is kept together, for its header to be checked. */
 const HEAD = 16 * 1024;
 /** How far ahead a Content-Length is checked. */
 const MAX_CHECKED_LENGTH = 1024 * 1024;
@@ -59,8 +59,7 @@ export class MboxSplitter {
     return this.length < this.needed ? [] : this.cut(false);
   }
 
-  end(last?: Buffer): Piece[] {
-    if (last) this.chunks.push(last);
+  end(): Piece[] {
     return this.cut(true);
   }
 
@@ -102,7 +101,7 @@ export class MboxSplitter {
     return pieces;
   }
 
-  /** Whether the `From ` line starts a message, or undefined until more bytes are in sight. */
+  /** Whether the `From ` line starts a message, or undefined until more bytes have come. */
   private separates(bytes: Buffer, line: number, atEnd: boolean): boolean | undefined {
     const isShortOf = (end: number): boolean => {
       if (atEnd || end <= bytes.length) return false;
@@ -119,4 +118,14 @@ export class MboxSplitter {
     if (isShortOf(end + SEPARATOR_BYTES)) return undefined;
     return end > bytes.length || !AFTER_BODY.test(bytes.toString('latin1', end, end + 16));
   }
+}
+
+/** Put together, the pieces are the chunks. `From ` lines and their quoting stay as they are. */
+export async function* split(
+  chunks: Iterable<Buffer> | AsyncIterable<Buffer>,
+  single: boolean,
+): AsyncGenerator<Piece> {
+  const splitter = new MboxSplitter(single);
+  for await (const chunk of chunks) yield* splitter.write(chunk);
+  yield* splitter.end();
 }

@@ -3,7 +3,7 @@ import { codeOf, reasonOf, UserError } from '../errors.ts';
 
 export type OnProblem = (name: string, reason: string) => void;
 
-/** A file that holds more than any mail does. Reading it again would only cost as much again. */
+/** A file that unpacks to more than any mail does. There is no point in trying it again. */
 export class TooBig extends UserError {}
 
 const REASONS = new Map([

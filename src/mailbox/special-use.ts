@@ -5,7 +5,7 @@ import type { Label } from '../message/example.ts';
 /** In the words of RFC 6154 §2, with `\Inbox` for where mail is delivered. */
 export type Use = string | undefined;
 
-/** Those that imapflow's table lacks, as patterns. */
+/** Folder names that imapflow's table lacks, as patterns. */
 export const NAMES = Object.entries({
   '\\Inbox': 'inbox|unsure',
   '\\Archive': 'ham|good|(not?|non)[ _-]?(spam|junk)',
@@ -29,7 +29,7 @@ const NEVER: Record<string, string> = {
 /** Thunderbird's subfolders, and exported mbox files. */
 const SUFFIX = /(\.(sbd|mbox|mbx))?(\.(gz|bz2|zst))?$/i;
 /** What mbsync and OfflineIMAP keep of a folder's IMAP path. */
-export const NAMESPACE = /^(inbox|\[[^\]]+\])\./i;
+const NAMESPACE = /^(inbox|\[[^\]]+\])\./i;
 
 let table: typeof import('imapflow/lib/special-use.js') | undefined;
 

@@ -38,7 +38,7 @@ export function decodeText(text: string, charset: string): string {
 
 let library: typeof import('postal-mime') | undefined;
 
-/** RFC 2047. The library loads on first use, which most messages spare a one-message command. */
+/** RFC 2047. The library loads on first use, since most messages have no encoded words. */
 function decodeWords(text: string): string {
   library ??= createRequire(import.meta.url)('postal-mime') as typeof import('postal-mime');
   // Where Node 20 read windows-1252 as Latin-1, its punctuation came out as control characters.

@@ -1,4 +1,4 @@
-// What the Content- fields of a header say of the body. Malformed values give the nearest sense.
+// What the Content- fields of a header say of the body. Malformed values are read leniently.
 import { decodeText, decodeValue } from './charset.ts';
 import type { Header } from './header.ts';
 

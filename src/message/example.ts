@@ -57,7 +57,12 @@ export function fieldValue(example: Example, name: string): string {
   return example.fields.find((field) => isNamed(field, name))?.[1] ?? '';
 }
 
-/** What an example's memory mostly goes on. */
+/** The length of all its text, which is most of the memory that an example takes. */
 export function textLength({ parts }: Example): number {
   return parts.reduce((sum, part) => sum + part.text.length, 0);
+}
+
+/** The parts that a mail reader would offer as files. */
+export function attachmentsOf(example: Example): Part[] {
+  return example.parts.filter(({ name, type }) => name || !type.startsWith('text/'));
 }

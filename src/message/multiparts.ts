@@ -44,7 +44,7 @@ export class Multiparts {
     return undefined;
   }
 
-  /** For a line that a part's header follows: it is a delimiter if none came before, or if it is one but for its end. */
+  /** For an unknown boundary before a part's header. It counts if it is the first, or starts with the declared one. */
   guess(line: string): Delimiter | undefined {
     const multipart = this.stack.at(-1);
     if (!multipart || line === '') return undefined;

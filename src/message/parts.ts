@@ -58,7 +58,7 @@ export class Parts {
     let { charset } = content;
     if (!charset && content.type === 'text/html')
       charset = META_CHARSET.exec(pieces[0])?.[1].toLowerCase() ?? '';
-    // The end of an overlong text stands alone, lest a comment or a tag left open at the gap swallow it.
+    // The end of an overlong text is a part of its own, so that a comment or tag left open cannot hide it.
     for (const bytes of pieces) this.add(content, textOf(bytes, charset, content.softBreak));
   }
 

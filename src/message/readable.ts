@@ -1,6 +1,5 @@
 // A stored example as a person reads it: its main fields, its text, its attachments and its links.
-import { attachmentsOf } from './attachments.ts';
-import { type Example, type Field, fieldValue, type Part } from './example.ts';
+import { attachmentsOf, type Example, type Field, fieldValue, type Part } from './example.ts';
 import { laidOut, pageOf } from './html.ts';
 import { type Link, linksOf } from './links.ts';
 

@@ -80,7 +80,7 @@ function quotedPrintableDecoder(sink: Sink): Sink {
         sink.write(decodeQuotedPrintable(text));
         return;
       }
-      // The last escape may be unfinished. A stand-in follows what precedes it, which must not seem to end a line.
+      // The last escape may be unfinished, so it is held back. The dot keeps an `=` before it from ending a line.
       held = text.slice(escapeAt);
       sink.write(decodeQuotedPrintable(`${text.slice(0, escapeAt)}.`).slice(0, -1));
     },

@@ -116,8 +116,8 @@ export class Walk implements Sink {
   }
 
   /**
-   * Postfix starts the body at the first line that is no field, so every delivered copy has it there. Within
-   * the body it changes nothing, and mail clients read on to the empty line.
+   * Whether a header goes on past a line that is no field. Postfix ends the outermost header at such a line, and
+   * so do we. It leaves the headers of parts alone, where mail clients read on to the empty line.
    */
   private skipsStrayLine(header: Header, text: string, at: number): boolean {
     if (header.isEmpty && (this.inOutermostHeader || this.attached) && isEnvelopeLine(text, at)) return true;

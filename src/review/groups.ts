@@ -4,7 +4,7 @@ import type { Example } from '../message/example.ts';
 import type { Band } from '../scoring/scorer.ts';
 import type { Waiting } from '../store/tables.ts';
 import { DAY } from '../time.ts';
-import { bandsOf, likeness, type Sketch, sketchOf } from '../tokens/minhash.ts';
+import { bandsOf, likeness, type Sketch, sketchOf } from '../tokens/near-copies.ts';
 
 export interface Item extends Waiting {
   fingerprint: string;

@@ -2,8 +2,7 @@
 // gives, so it follows any scorer and sees through the same disguises. Pure.
 import type { Example } from '../message/example.ts';
 import type { Evidence } from '../scoring/scorer.ts';
-import type { Tokens } from '../tokens/tokens.ts';
-import { wordsOf } from '../tokens/visible-words.ts';
+import { type Tokens, wordsOf } from '../tokens/tokens.ts';
 
 /** A stretch of text. Pieces in a row spell the whole of it. */
 export interface Piece {

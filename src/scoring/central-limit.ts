@@ -13,7 +13,7 @@ const S = 0.45;
 const X = 0.5;
 const LEAST_DEVIATION = 0.1;
 const MOST_WORDS = 150;
-/** It is sure when one |z| is over 1.9 times the other. */
+/** The verdict is Spam or Ham when one |z| is over 1.9 times the other. */
 const CUTOFFS = { ham: 1 / 2.9, spam: 1.9 / 2.9 };
 const LEAST_TRAINING = 10;
 /** Messages that are all alike have no variance, and would divide by zero. */

@@ -1,5 +1,5 @@
-// Bands that set themselves, from the scores of mail that the scorer had not trained on. Distances
-// are in gaps: a gap runs from the median ham to the median spam.
+// Chooses the cutoffs from the scores of mail that the scorer had not trained on. Distances are
+// measured in gaps: a gap runs from the median ham to the median spam.
 import type { Cutoffs } from './scorer.ts';
 
 /** The share of spam that may land in the Ham band, where nobody is asked about it. */
@@ -8,12 +8,12 @@ const SPAM_AS_HAM = 0.02;
 const CAUTION = 0.5;
 /** How many of the highest scores show the shape of a tail, at least. */
 const TAIL = 20;
-/** How fast a tail is expected to stretch, in gaps a deviation, and how firmly that is held against few scores. */
+/** The expected slope of a tail, in gaps per standard deviation, and that guess's weight against the scores. */
 const USUAL_SLOPE = 0.33;
 const FIRMNESS = 10;
-/** However far apart the classes lie, tomorrow's ham is less like today's than today's is. */
+/** A floor on the slope, since future ham varies more than the ham that was trained. */
 const LEAST_SLOPE = 0.19;
-/** Mail that lies further than this towards spam is worth a question, even where no spam has scored so low. */
+/** Mail that lies further than this towards spam is Unsure, even where no spam has scored so low. */
 const WIDEST_HAM = 0.55;
 const NARROWEST_UNSURE = 0.1;
 

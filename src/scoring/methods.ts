@@ -18,7 +18,7 @@ export async function loadMethod(name: ScoringSettings['scorer']): Promise<Metho
       const scorer = method.load(model, wordlist, settings);
       scorer.scoreUnlabelled ??= (labelled) =>
         method.load(model, wordlistWithout(wordlist, labelled), settings).score(labelled.example);
-      return withFixedCutoffs(scorer, settings);
+      return Object.assign(scorer, { cutoffs: cutoffsInForce(scorer.cutoffs, settings) });
     },
   };
 }
@@ -29,21 +29,8 @@ function wordlistWithout(wordlist: Wordlist, { label, repeats }: Labelled): Word
   return { totals: less(wordlist.totals), counts: (tokens, index) => less(wordlist.counts(tokens, index)) };
 }
 
-function withFixedCutoffs(scorer: Scorer, { ham_cutoff, spam_cutoff }: ScoringSettings): Scorer {
-  return {
-    // A cutoff that the owner fixed pushes the scorer's own out of its way.
-    get cutoffs(): Cutoffs {
-      const spam = spam_cutoff ?? Math.max(scorer.cutoffs.spam, (ham_cutoff ?? 0) + Number.EPSILON);
-      return { ham: ham_cutoff ?? Math.min(scorer.cutoffs.ham, spam), spam };
-    },
-    get missing(): string | undefined {
-      return scorer.missing;
-    },
-    score: scorer.score.bind(scorer),
-    explain: scorer.explain.bind(scorer),
-    tokensOf: scorer.tokensOf,
-    learn: scorer.learn?.bind(scorer),
-    unlearn: scorer.unlearn?.bind(scorer),
-    scoreUnlabelled: scorer.scoreUnlabelled?.bind(scorer),
-  };
+/** A cutoff that the owner fixed wins, and the scorer's other cutoff moves if the two would cross. */
+function cutoffsInForce(own: Cutoffs, { ham_cutoff, spam_cutoff }: ScoringSettings): Cutoffs {
+  const spam = spam_cutoff ?? Math.max(own.spam, (ham_cutoff ?? 0) + Number.EPSILON);
+  return { ham: ham_cutoff ?? Math.min(own.ham, spam), spam };
 }

@@ -1,5 +1,5 @@
-// What part each UTF-16 code unit can play in a word, and the plain spelling of a disguised word.
-// For ASCII the parts are bogofilter's, so that its wordlists match our tokens.
+// What role each UTF-16 code unit can play in a word, and the plain spelling of a disguised word.
+// For ASCII the roles are bogofilter's, so that its wordlists match our tokens.
 
 /** It can start a word. */
 export const FIRST = 1;
@@ -15,8 +15,8 @@ export const UNSPACED = 16;
 export const SUSPECT = 32;
 /** A pictograph or other sign that is a token by itself. */
 export const SIGN = 64;
-/** Its part has not been worked out yet: ask `classify`. */
-export const UNKNOWN = 128;
+/** Its role has not been worked out yet. */
+const UNKNOWN = 128;
 
 const LETTER = FIRST | INNER | LAST;
 
@@ -28,10 +28,10 @@ const ONLY_LOOK_ALIKES = new RegExp(`^[\\p{sc=Latin}${FOREIGN}]*$`, 'u');
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const WITHOUT_SPACES = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}]/u;
 
-export const PARTS = new Uint8Array(0x10000).fill(UNKNOWN, 0x80);
-for (let unit = 0; unit < 0x80; unit++) PARTS[unit] = asciiPart(String.fromCharCode(unit));
+const ROLES = new Uint8Array(0x10000).fill(UNKNOWN, 0x80);
+for (let unit = 0; unit < 0x80; unit++) ROLES[unit] = asciiRole(String.fromCharCode(unit));
 
-function asciiPart(character: string): number {
+function asciiRole(character: string): number {
   if (/[a-z]/i.test(character)) return LETTER;
   if (/\d/.test(character)) return INNER | LAST | NUMERIC;
   if (character === '!') return INNER | LAST;
@@ -39,7 +39,7 @@ function asciiPart(character: string): number {
   return "._~'`-".includes(character) ? INNER : 0;
 }
 
-function widePart(character: string): number {
+function wideRole(character: string): number {
   // Styled letters and emoji lie beyond the first plane; the suspect word is sorted out as a whole.
   if (/\p{Cs}/u.test(character)) return LETTER | SUSPECT;
   if (character.search(INVISIBLE) === 0) return INNER | SUSPECT;
@@ -55,10 +55,9 @@ function widePart(character: string): number {
   return /[\p{So}\p{Sc}]/u.test(character) ? SIGN : 0;
 }
 
-/** A code unit's part, worked out once. */
-export function classify(unit: number): number {
-  if (PARTS[unit] === UNKNOWN) PARTS[unit] = widePart(String.fromCharCode(unit));
-  return PARTS[unit];
+export function roleOf(unit: number): number {
+  if (ROLES[unit] === UNKNOWN) ROLES[unit] = wideRole(String.fromCharCode(unit));
+  return ROLES[unit];
 }
 
 function inLatin(word: string): string {

@@ -7,7 +7,7 @@ export interface SentField {
   name: string;
   written: string;
   value: string;
-  /** Where `written:value` lies, once it is on a token set's sheet. */
+  /** Where `written:value` lies, once it is in a token set's buffer. */
   start: number;
   end: number;
 }
@@ -53,8 +53,8 @@ export function sentFields(fields: Field[]): SentField[] {
   const sent: SentField[] = [];
   // Stored mail has our verdict at our hop. Live mail has none: the filter removes any that came with it.
   const ourHop = fields.findIndex((field) => isNamed(field, 'x-bogosity'));
-  // Which hops are the site's cannot be known in mail without that mark. So every copy loses all the
-  // leading hops that could be, the sender's included, and what is left is the same in each.
+  // Without that field, the site's own Received lines cannot be told from the sender's. So every copy drops
+  // all leading ones that could be the site's, and what is left is the same in each.
   let isLeading = true;
   for (let index = 0; index < fields.length; index++) {
     const written = fields[index][0];

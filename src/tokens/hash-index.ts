@@ -29,7 +29,7 @@ export class HashIndex {
   add(low: number, high: number): number {
     const { slots, length } = this;
     const slot = this.slotOf(low, high);
-    // Arithmetic in place of a branch, which the processor could not foresee.
+    // Arithmetic in place of a branch, which the processor could not predict.
     const isNew = (slots[slot] - 1) >>> 31;
     slots[slot] |= (length + 1) & -isNew;
     this.length = length + isNew;
@@ -59,7 +59,7 @@ export class HashIndex {
   /** The hash's slot, or the free one where it would be. */
   private slotOf(low: number, high: number): number {
     const { slots, length, low: lows, high: highs } = this;
-    // The hash goes where a new one would. A free slot leads there, so that one test serves for both kinds.
+    // The hash is stored as the next number, which a free slot maps to. So one test finds a match or a free slot.
     lows[length] = low;
     highs[length] = high;
     for (let slot = this.homeOf(low, high); ; slot = (slot + 1) & (slots.length - 1)) {

@@ -33,18 +33,18 @@ function wordShape(first: number, rest: number): number {
   return first === UPPER && rest === LOWER ? CAPITALISED : MIXED;
 }
 
-/** Overwrites the text that starts there with its shape, and tells where that ends. */
-function reshape({ sheet }: TokenSet, start: number, end: number): number {
+/** Overwrites the text that starts there with its shape, and returns where that ends. */
+function reshape({ buffer }: TokenSet, start: number, end: number): number {
   let written = start;
   for (let at = start; at < end; ) {
-    const unit = sheet[at++];
+    const unit = buffer[at++];
     const first = classOf(unit);
     if (first !== 0) {
       let rest = 0;
-      for (let next = classOf(sheet[at]); next !== 0; next = classOf(sheet[++at])) rest |= next;
-      sheet[written++] = wordShape(first, rest);
-    } else if (unit === 0x0a) sheet[written++] = NEW_LINE;
-    else sheet[written++] = unit <= 0x20 || unit === 0x7f ? SPACE : unit;
+      for (let next = classOf(buffer[at]); next !== 0; next = classOf(buffer[++at])) rest |= next;
+      buffer[written++] = wordShape(first, rest);
+    } else if (unit === 0x0a) buffer[written++] = NEW_LINE;
+    else buffer[written++] = unit <= 0x20 || unit === 0x7f ? SPACE : unit;
   }
   return written;
 }

@@ -18,7 +18,7 @@ export class TokenCounts {
     this.ham[number] += ham;
   }
 
-  /** Adds signed counts to each, and tells their numbers, which hold until the next call. */
+  /** Adds signed counts to each, and returns their numbers, which hold until the next call. */
   addAll(hashes: Hashes, spam: number, ham: number): Int32Array {
     this.numbers = withRoom(this.numbers, hashes.length);
     const numbers = this.numbers.subarray(0, hashes.length);

@@ -1,5 +1,5 @@
-// Gathers one example's distinct tokens. Text is copied to a sheet of UTF-16 code units, and a token
-// is a prefix and a span of that sheet, so no string is made until someone asks for it.
+// Gathers one example's distinct tokens. Text is copied to a buffer of UTF-16 code units, and a token
+// is a prefix and a span of that buffer, so no string is made until someone asks for it.
 import { withRoom } from './arrays.ts';
 import { type Hash, hashOf, stepHigh, stepLow } from './hash.ts';
 import { HashIndex } from './hash-index.ts';
@@ -28,7 +28,7 @@ const SHORT = 24;
 const FIRST_ROOM = 1 << 18;
 const UNDERSCORE = 0x5f;
 
-/** Looked up once: strings come in so many inner forms that V8 would search for it at each character. */
+/** Looked up once: V8 has so many kinds of string that it would look the method up at each character. */
 const { charCodeAt } = String.prototype;
 
 /** The code unit, or `_` for one that no token can hold: white space, a control character or a surrogate. */
@@ -41,10 +41,10 @@ const FITTED = new Uint16Array(0x10000);
 
 export class TokenSet implements Features {
   zone = new Uint8Array(FIRST_ROOM);
-  sheet = new Uint16Array(FIRST_ROOM);
+  buffer = new Uint16Array(FIRST_ROOM);
   tokenCount = 0;
   private used = 0;
-  private bytes = Buffer.from(this.sheet.buffer);
+  private bytes = Buffer.from(this.buffer.buffer);
   /** For each token: its kind, start and end. */
   private spans = new Int32Array(3 * FIRST_ROOM);
   private readonly index = new HashIndex();
@@ -71,13 +71,13 @@ export class TokenSet implements Features {
     this.index.clear();
   }
 
-  /** Copies text to the sheet, which may move, and tells where it starts. A 0 follows it, to end any word. */
+  /** Copies text to the buffer, which may move, and returns where it starts. A 0 follows it, to end any word. */
   write(text: string): number {
     const { length } = text;
     const start = this.allot(length);
-    const { sheet } = this;
+    const { buffer } = this;
     if (length > SHORT) this.bytes.write(text, 2 * start, 'utf16le');
-    else for (let at = 0; at < length; at++) sheet[start + at] = charCodeAt.call(text, at);
+    else for (let at = 0; at < length; at++) buffer[start + at] = charCodeAt.call(text, at);
     return start;
   }
 
@@ -89,37 +89,37 @@ export class TokenSet implements Features {
   private allot(length: number): number {
     const start = this.used;
     this.used += length + 1;
-    if (this.used > this.sheet.length) this.grow();
-    this.sheet[start + length] = 0;
+    if (this.used > this.buffer.length) this.grow();
+    this.buffer[start + length] = 0;
     return start;
   }
 
   /** No text gives more tokens than it has code units, even with their stems. */
   private grow(): void {
-    this.sheet = withRoom(this.sheet, this.used);
-    this.bytes = Buffer.from(this.sheet.buffer);
-    this.zone = withRoom(this.zone, this.sheet.length);
-    this.spans = withRoom(this.spans, 3 * this.sheet.length);
+    this.buffer = withRoom(this.buffer, this.used);
+    this.bytes = Buffer.from(this.buffer.buffer);
+    this.zone = withRoom(this.zone, this.buffer.length);
+    this.spans = withRoom(this.spans, 3 * this.buffer.length);
   }
 
   read(start: number, end: number): string {
     return this.bytes.toString('utf16le', 2 * start, 2 * end);
   }
 
-  /** Adds a span of the sheet that holds no white space, control character or half of a surrogate pair. */
+  /** Adds a span of the buffer that holds no white space, control character or half of a surrogate pair. */
   addSpan(kind: Kind, start: number, end: number): void {
-    const { sheet } = this;
+    const { buffer } = this;
     let { low, high } = kind;
     for (let at = start; at < end; at++) {
-      low = stepLow(low, sheet[at]);
-      high = stepHigh(high, sheet[at]);
+      low = stepLow(low, buffer[at]);
+      high = stepHigh(high, buffer[at]);
     }
     this.addHashed(kind, start, end, low, high);
   }
 
   /** The same, for a caller that has worked out the hash on its way. */
   addHashed(kind: Kind, start: number, end: number, low: number, high: number): void {
-    // Written before it is known to be new, which spares a branch. If it is not, the next takes its place.
+    // Written even if it is a repeat, which spares a branch. The next token then overwrites it.
     const { index, spans } = this;
     const next = index.length;
     this.zone[next] = kind.zone;
@@ -150,7 +150,7 @@ export class TokenSet implements Features {
     this.addAny(kind, start, this.end);
   }
 
-  /** The same for any span of the sheet. */
+  /** The same for any span of the buffer. */
   addAny(kind: Kind, start: number, end: number): void {
     const copy = this.copyFit(start, Math.min(end - start, LONGEST));
     this.addSpan(kind, copy, this.end);
@@ -164,11 +164,11 @@ export class TokenSet implements Features {
 
   private copyFit(from: number, length: number): number {
     const start = this.allot(length);
-    const { sheet } = this;
+    const { buffer } = this;
     for (let at = 0; at < length; at++) {
-      const unit = sheet[from + at];
+      const unit = buffer[from + at];
       FITTED[unit] ||= fitted(unit);
-      sheet[start + at] = FITTED[unit];
+      buffer[start + at] = FITTED[unit];
     }
     return start;
   }

@@ -42,7 +42,10 @@ export function tokenize(example: Example): Tokens {
   return set;
 }
 
-/** Those tokens as `featureOf` spells them, from the ends of a long text, and then traits. Valid for as long. */
+/**
+ * What the margin scorer reads: the tokens as `featureOf` spells them, and then the traits. Of a long text it
+ * takes the start and the end. Valid until the next call of either function.
+ */
 export function featuresOf(example: Example): Features {
   const { fields, pages } = open(example);
   for (const page of pages) {
@@ -68,7 +71,7 @@ function endsOf(text: string): string {
   return `${dense.slice(0, FIRST_CHARACTERS)} ${dense.slice(FIRST_CHARACTERS).slice(-LAST_CHARACTERS)}`;
 }
 
-/** Starts a new set with the tokens of the header, and gives what there is to read. */
+/** Starts a new set with the tokens of the header, and returns the fields and the parts' text. */
 function open(example: Example): { fields: SentField[]; pages: Page[] } {
   set.clear();
   const fields = sentFields(example.fields);
@@ -77,7 +80,7 @@ function open(example: Example): { fields: SentField[]; pages: Page[] } {
   return { fields, pages: example.parts.map(pageOf) };
 }
 
-/** The whole header goes to the start of the sheet at once, which costs far less than a field at a time. */
+/** The whole header goes to the start of the buffer at once, which costs far less than a field at a time. */
 function addFields(fields: SentField[]): void {
   let header = '';
   for (const field of fields) {

@@ -1,6 +1,7 @@
+// What the tokenizer gives: an example's distinct tokens, each with a hash and a zone.
 import type { Hashes } from './hash.ts';
 
-/** The side of a message that a token tells of. The wordlist's tokens lie in the first four. */
+/** The part or aspect of a message that a token comes from. The wordlist's tokens lie in the first four. */
 export const Zone = {
   headline: 0,
   header: 1,
@@ -29,5 +30,19 @@ export interface Features extends Tokens {
   readonly tokenCount: number;
 }
 
-/** All of them that a model needs. */
+/** Features without their text, which a model does not need. */
 export type HashedFeatures = Omit<Features, 'text'>;
+
+/** What a reader sees as words: the text, the subject and the sender. */
+export const SEEN_ZONES: number[] = [Zone.text, Zone.headline];
+
+export function wordsOf(tokens: Tokens, zones = SEEN_ZONES): Set<string> {
+  const words = new Set<string>();
+  for (let at = 0; at < tokens.length; at++) if (zones.includes(tokens.zone[at])) words.add(tokens.text(at));
+  return words;
+}
+
+/** The high half of the hash of each token in these zones. */
+export function hashesIn({ length, high, zone }: Tokens, zones: number[]): Int32Array {
+  return high.subarray(0, length).filter((_, at) => zones.includes(zone[at]));
+}

@@ -1,5 +1,5 @@
 // What a message shows beyond its words: how it opens, how it is laid out, how its header was made and
-// where it links. A few dozen messages teach these long before they teach a vocabulary.
+// where it links. These features help after a few dozen messages, long before the words do.
 import type { Page } from '../message/html.ts';
 import { hostOf, referencesIn } from '../message/links.ts';
 import { siteOf } from '../message/site.ts';
@@ -34,7 +34,8 @@ const LAYOUT_CHARACTERS = 800;
 const STEM_CHARACTERS = 5;
 const MOST_LINKS = 16;
 
-const TOLD_OTHERWISE = new Set(['received', 'date', 'message-id']);
+/** Fields that differ in every message, so that their whole value would teach nothing. */
+const UNIQUE_FIELDS = new Set(['received', 'date', 'message-id']);
 /** A web address's host and the start of its path, as they are written. */
 const WEB_ADDRESS = /^\s*(?:https?:\/\/|(?=www\.))([\w.:@%-]{1,100})([^\s"'<>]{0,40})/i;
 
@@ -45,7 +46,7 @@ export function addTraits(set: TokenSet, fields: SentField[], pages: Page[]): vo
   addHeadline(set, value('subject'), value('from'), value('to'));
   addOrigin(set, sender, value);
   for (const { name, start, end } of fields)
-    if (!TOLD_OTHERWISE.has(name)) set.addAny(WHOLE_FIELD, start, end);
+    if (!UNIQUE_FIELDS.has(name)) set.addAny(WHOLE_FIELD, start, end);
   addOpening(set, pages);
   addLinks(set, sender, pages);
 }

@@ -1,7 +1,10 @@
 // Messages for tests, written as byte strings with LF line ends.
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { MessageReader, readMessage } from '../../src/message/reader.ts';
 
+export const sample = (name) =>
+  readFileSync(new URL(`../../fixtures/messages/${name}.eml`, import.meta.url), 'latin1');
 export const bytes = (text) => Buffer.from(text, 'latin1');
 export const read = (text) => readMessage(bytes(text));
 export const partsOf = (text) => read(text).example.parts;

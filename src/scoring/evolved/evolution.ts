@@ -11,7 +11,7 @@ const NODE_COST = 0.00008;
 const TOURNAMENT = 7;
 const CROSSOVER = 0.35;
 // On 400 cases, luck moves a rate by more than most improvements do. So each generation's fittest are
-// also tried on all cases, and the clearest of those so far, the champions, are the most frequent parents.
+// also tried on all cases, and the best so far by `byClarity`, the champions, are the most frequent parents.
 const FINALISTS = 0.18;
 const CHAMPIONS = 10;
 const CHAMPION_AS_PARENT = 0.7;
@@ -68,7 +68,7 @@ function fittestFirst(a: Ranked, b: Ranked): number {
   return b.fitness - a.fitness;
 }
 
-/** The cases in random order, and round again, so that the 400 from any place on are a random sample. */
+/** The cases shuffled, with the first 400 repeated at the end, so that any 400 in a row are a random sample. */
 function shuffled({ columns, labels }: Cases, random: Random): Cases {
   const order = shuffle(Int32Array.from(labels.keys()), random);
   function reordered(column: Float64Array): Float64Array {

@@ -23,7 +23,7 @@ export const EFFORT_FOR_VOTERS: Effort = { seed: 1, runs: 15, population: 150, g
 
 /** How many messages of each class a rule needs. */
 export const LEAST_MAIL = 15;
-/** A winner loses the nodes that do not each add this much to its share of right outputs. */
+/** Simplifying removes each node that adds less than this to a winner's accuracy. */
 const LEAST_WORTH = 0.0002;
 const CASES_OF_A_VOTER = 2000;
 /** The first voter is bred on nearly this many ham to a spam, and the last on as many spam to a ham. */

@@ -1,4 +1,4 @@
-// Cuts from a program whatever does not earn its place on the training cases: dead branches, constant
+// Cuts from a program whatever does not help on the training cases: dead branches, constant
 // arithmetic, double negation, and terms that decide too few cases to be more than chance.
 import { type Cases, ratesOf } from './cases.ts';
 import { Interpreter } from './interpreter.ts';

@@ -1,12 +1,12 @@
 // Chooses the words whose frequencies become features. The best words taken one by one would all say
-// the same thing (`td`, `tr`, `font` …), so each is chosen for the messages that the others left open.
+// the same thing (`td`, `tr`, `font` …), so each is chosen for the messages that earlier words do not cover.
 import type { Label } from '../../message/example.ts';
 import { WORDS, wordsOf } from './features.ts';
 
 /** A rarer word would describe one message, and keep its text after that message is forgotten. */
 const LEAST_MESSAGES = 3;
 const LONGEST_WORD = 30;
-/** What is left of a message's weight once a chosen word speaks for its class. */
+/** What is left of a message's weight once it holds a chosen word that points to its class. */
 const COVERED = 0.6;
 
 export interface LabelledText {

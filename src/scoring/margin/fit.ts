@@ -1,20 +1,20 @@
-// From training to the bytes of a model. Cross-validation finds the doubtful labels and the cutoffs,
-// and then the weights come from every other example.
+// From training to the bytes of a model. Cross-validation finds suspected label noise and the cutoffs.
+// The weights are then fitted on all examples but those taken to be mislabelled.
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { cutoffsFrom } from '../cutoffs.ts';
 import type { Counts, Cutoffs, Fitting, Imported, Training } from '../scorer.ts';
-import { type Contradictions, canBeSketched, contradictionsIn, Doubts } from './label-noise.ts';
+import { canBeSketched, type LabelNoise, labelNoiseIn, Suspects } from './label-noise.ts';
 import { type Matrix, MatrixBuilder } from './matrix.ts';
 import { heldOutKey, packModel } from './model.ts';
-import { usualStrangeness } from './novelty.ts';
+import { usualNovelty } from './novelty.ts';
 import { PRIOR_CUTOFFS, Prior, priorOf, trustOf } from './prior.ts';
 import { Solver } from './solver.ts';
 import type { Entries } from './table.ts';
 
 const FOLDS = 5;
-/** From this many examples, two thirds of them teach nearly as much as all, and three folds do. */
+/** With this many examples, two thirds teach nearly as much as all, so three folds are enough. */
 const PLENTY = 4000;
-// Each solution starts from the one before, so a few passes do.
+// Each solution starts from the one before, so a few passes are enough.
 const FOLD_PASSES = 2;
 const FINAL_PASSES = 3;
 
@@ -47,16 +47,16 @@ function validate(
   margins: Float64Array,
   trust: number,
   hamAsSpam: number,
-): Contradictions & { cutoffs: Cutoffs } {
+): LabelNoise & { cutoffs: Cutoffs } {
   const { rows } = matrix;
-  if (margins.length === 0) return { cutoffs: PRIOR_CUTOFFS, doubted: [], slips: [] };
-  const contradictions = contradictionsIn(matrix, margins);
-  const slips = new Set(contradictions.slips);
+  if (margins.length === 0) return { cutoffs: PRIOR_CUTOFFS, suspected: [], excluded: [] };
+  const noise = labelNoiseIn(matrix, margins);
+  const excluded = new Set(noise.excluded);
   const believed = (sign: number): Float64Array =>
-    margins.filter((_, row) => rows[row].sign === sign && !slips.has(row));
+    margins.filter((_, row) => rows[row].sign === sign && !excluded.has(row));
   const own = cutoffsFrom(believed(1), believed(-1), hamAsSpam);
   const cutoff = (band: keyof Cutoffs): number => trust * own[band] + (1 - trust) * PRIOR_CUTOFFS[band];
-  return { cutoffs: { ham: cutoff('ham'), spam: cutoff('spam') }, ...contradictions };
+  return { cutoffs: { ham: cutoff('ham'), spam: cutoff('spam') }, ...noise };
 }
 
 function sumOf(all: Counts[]): Counts {
@@ -69,18 +69,18 @@ function sumOf(all: Counts[]): Counts {
 function modelOf(matrix: Matrix, prior: Prior, imported: Counts, settings: ScoringSettings): Uint8Array {
   const solver = new Solver(matrix, trustOf(imported, matrix.size));
   const margins = heldOutMargins(matrix, solver);
-  const { cutoffs, doubted, slips } = validate(matrix, margins, solver.trust, settings.ham_as_spam);
+  const { cutoffs, suspected, excluded } = validate(matrix, margins, solver.trust, settings.ham_as_spam);
   const isSketched = (row: number): boolean => canBeSketched(matrix, row);
-  solver.solve(FINAL_PASSES, slips.filter(isSketched));
+  solver.solve(FINAL_PASSES, excluded.filter(isSketched));
 
   return packModel(
     {
       size: sumOf([imported, matrix.size]),
       cutoffs,
       bias: solver.bias,
-      usualStrangeness: usualStrangeness(matrix),
+      usualNovelty: usualNovelty(matrix),
       prior: new Prior(prior.bytes, solver.trust),
-      doubts: Doubts.of(matrix, doubted.filter(isSketched)),
+      suspects: Suspects.of(matrix, suspected.filter(isSketched)),
     },
     { ...matrix.features, weight: (entry) => solver.weight(entry), scale: (entry) => solver.scale(entry) },
     heldOutEntries(matrix, margins),

@@ -1,61 +1,52 @@
-// Labels that the rest of the training contradicts. Where many examples look wholly like the other
-// class, they are more likely slips than surprises, and the weights are fitted without them. Slip or
-// not, each keeps a say over its own near copies, which are found by a sketch of their text.
-import { type Features, Zone } from '../../tokens/tokens.ts';
+// Finds suspected label noise: examples that cross-validation scores like the other class. If there are enough
+// of them to suggest mislabelling, the worst are left out of the fit. The model keeps a sketch of each
+// suspect's text, so that a near copy gets Unsure and not the band that contradicts the suspect's label.
+import { EMPTY, fillSketch, overlap } from '../../tokens/minhash.ts';
+import { type Features, hashesIn, Zone } from '../../tokens/tokens.ts';
 import { median } from '../cutoffs.ts';
 import type { Matrix } from './matrix.ts';
 
 /** Fewer contradictions than this are the model's own mistakes, and it must learn from them. */
 const LEAST_COUNT = 3;
 const LEAST_SHARE = 0.002;
-/** More than this show a model that has little idea, and not an owner who slips. */
+/** More than this point to a weak model, and not to wrong labels. */
 const MOST_SHARE = 0.04;
-/** A doubted example lies at least this far along the way from its class's median to the other's. */
+/** A suspect lies at least this far along the way from its class's median to the other's. */
 const LEAST_WAY = 0.6;
-/** Every message is held against each doubt, so they are limited, though never to fewer than the slips. */
-const MOST_DOUBTS = 500;
+/** Every message is compared with each suspect, so their number is capped. Excluded rows are always kept. */
+const MOST_SUSPECTS = 500;
 
-const BUCKET_BITS = 6;
-const BUCKETS = 1 << BUCKET_BITS;
-/** A doubt is its label's sign, a spare number that keeps the next aligned, and its sketch. */
-const DOUBT_NUMBERS = 2 + BUCKETS;
-const EMPTY = 0x7fffffff;
-/** Text of fewer features is too short to know its copies by. */
+const BUCKETS = 64;
+/** A stored suspect is its label's sign, one number of padding, and its sketch. */
+const SUSPECT_NUMBERS = 2 + BUCKETS;
+/** A text with fewer features is too short for its copies to be recognised. */
 const LEAST_FEATURES = 16;
 /** The share of features that a near copy has in common with the original. */
 const NEAR = 0.6;
-/** So many buckets that differ, before any that agrees, rule one out. */
-const HOPELESS = 12;
 
-export interface Contradictions {
-  /** The rows that look like the other class, those that do so most first. */
-  doubted: number[];
-  /** Those of them that are taken for slips. */
-  slips: number[];
+export interface LabelNoise {
+  /** The rows that look like the other class, the worst first. */
+  suspected: number[];
+  /** Those of them that are taken to be mislabelled, and left out of the fit. */
+  excluded: number[];
 }
 
 /** Judges each row by its cross-validated margin. */
-export function contradictionsIn({ rows }: Matrix, margins: Float64Array): Contradictions {
+export function labelNoiseIn({ rows }: Matrix, margins: Float64Array): LabelNoise {
   const middleOf = (sign: number): number =>
     median(margins.filter((_, row) => rows[row].sign === sign).sort());
   const [spam, ham] = [middleOf(1), middleOf(-1)];
-  if (spam <= ham) return { doubted: [], slips: [] };
+  if (spam <= ham) return { suspected: [], excluded: [] };
   const ways = margins.map(
     (margin, row) => (rows[row].sign > 0 ? spam - margin : margin - ham) / (spam - ham),
   );
-  const doubted = [...rows.keys()].filter((row) => ways[row] > LEAST_WAY).sort((a, b) => ways[b] - ways[a]);
-  const beyond = doubted.filter((row) => ways[row] > 1).length;
-  const areSlips =
+  const suspected = [...rows.keys()].filter((row) => ways[row] > LEAST_WAY).sort((a, b) => ways[b] - ways[a]);
+  const beyond = suspected.filter((row) => ways[row] > 1).length;
+  const isNoisy =
     beyond >= Math.max(LEAST_COUNT, LEAST_SHARE * rows.length) && beyond <= MOST_SHARE * rows.length;
-  // About half of all slips lie beyond the other class's median; thrice the count allows for chance.
-  const slips = areSlips ? doubted.slice(0, 3 * beyond) : [];
-  return { doubted: doubted.slice(0, Math.max(slips.length, MOST_DOUBTS)), slips };
-}
-
-/** One-permutation min-hashing: two sketches agree in a bucket as often as their sets overlap. */
-function addToSketch(sketch: Int32Array, hash: number): void {
-  const bucket = hash >>> (32 - BUCKET_BITS);
-  sketch[bucket] = Math.min(sketch[bucket], hash & 0x3ffffff);
+  // About half of all wrong labels lie beyond the other class's median. Three times the count allows for chance.
+  const excluded = isNoisy ? suspected.slice(0, 3 * beyond) : [];
+  return { suspected: suspected.slice(0, Math.max(excluded.length, MOST_SUSPECTS)), excluded };
 }
 
 function textOf({ rows }: Matrix, row: number): Int32Array {
@@ -67,47 +58,34 @@ export function canBeSketched(matrix: Matrix, row: number): boolean {
   return textOf(matrix, row).length >= LEAST_FEATURES;
 }
 
-export class Doubts {
+export class Suspects {
   readonly bytes: Uint8Array;
   private readonly numbers: Int32Array;
-  private readonly sketch = new Int32Array(BUCKETS);
 
   constructor(bytes: Uint8Array) {
     this.bytes = bytes;
     this.numbers = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
   }
 
-  static of(matrix: Matrix, rows: number[]): Doubts {
-    const numbers = new Int32Array(DOUBT_NUMBERS * rows.length).fill(EMPTY);
+  static of(matrix: Matrix, rows: number[]): Suspects {
+    const numbers = new Int32Array(SUSPECT_NUMBERS * rows.length).fill(EMPTY);
     for (const [place, row] of rows.entries()) {
-      const doubt = numbers.subarray(DOUBT_NUMBERS * place, DOUBT_NUMBERS * (place + 1));
-      doubt[0] = matrix.rows[row].sign;
-      const sketch = doubt.subarray(-BUCKETS);
-      for (const feature of textOf(matrix, row)) addToSketch(sketch, matrix.features.high[feature]);
+      const suspect = numbers.subarray(SUSPECT_NUMBERS * place, SUSPECT_NUMBERS * (place + 1));
+      const hashes = textOf(matrix, row).map((feature) => matrix.features.high[feature]);
+      suspect[0] = matrix.rows[row].sign;
+      fillSketch(suspect.subarray(-BUCKETS), hashes);
     }
-    return new Doubts(new Uint8Array(numbers.buffer));
+    return new Suspects(new Uint8Array(numbers.buffer));
   }
 
-  /** Whether the message is a near copy of one whose label has this sign, and is doubted. */
-  isNear({ length, high, zone }: Features, sign: number): boolean {
-    const { numbers, sketch } = this;
+  /** Whether the message is a near copy of a suspect whose label has this sign. */
+  isNear(features: Features, sign: number): boolean {
+    const { numbers } = this;
     if (numbers.length === 0) return false;
-    sketch.fill(EMPTY);
-    for (let at = 0; at < length; at++) if (zone[at] === Zone.text) addToSketch(sketch, high[at]);
-    for (let at = 0; at < numbers.length; at += DOUBT_NUMBERS)
-      if (numbers[at] === sign && this.overlaps(at + DOUBT_NUMBERS - BUCKETS)) return true;
+    const sketch = fillSketch(new Int32Array(BUCKETS), hashesIn(features, [Zone.text]));
+    for (let at = 0; at < numbers.length; at += SUSPECT_NUMBERS)
+      if (numbers[at] === sign && overlap(sketch, numbers, at + SUSPECT_NUMBERS - BUCKETS) >= NEAR)
+        return true;
     return false;
-  }
-
-  private overlaps(start: number): boolean {
-    const { numbers, sketch } = this;
-    let same = 0;
-    let different = 0;
-    for (let bucket = 0; bucket < BUCKETS; bucket++) {
-      if (numbers[start + bucket] !== sketch[bucket]) different++;
-      else if (sketch[bucket] !== EMPTY) same++;
-      if (same === 0 && different === HOPELESS) return false;
-    }
-    return same >= NEAR * (same + different);
   }
 }

@@ -16,7 +16,7 @@ import {
 } from '../scorer.ts';
 import { fit, startFit } from './fit.ts';
 import { heldOutKey, type Model, openModel } from './model.ts';
-import { STRANGER_PRICE, strangenessOf } from './novelty.ts';
+import { NOVELTY_PENALTY, noveltyOf } from './novelty.ts';
 import { ABSENT } from './table.ts';
 import { UNSEEN_SCALE, zoneFactor } from './weighting.ts';
 
@@ -43,7 +43,7 @@ class Margin implements Scorer {
   /** For each zone of that message: what its scales are multiplied by, and the sum of their products with the weights. */
   private readonly factors = new Float64Array(ZONES);
   private readonly sums = new Float64Array(ZONES);
-  /** Also how many features it has, and how many of those no training had. */
+  /** For each zone of that message: how many features it has, and how many of those are new to the model. */
   private readonly all = new Int32Array(ZONES);
   private readonly unseen = new Int32Array(ZONES);
 
@@ -56,21 +56,21 @@ class Margin implements Scorer {
   score(example: Example): number {
     const features = featuresOf(example);
     const weighed = this.weigh(features);
-    const margin = weighed + this.caution(weighed);
-    return spamicityOf(margin + this.doubt(features, margin));
+    const margin = weighed + this.noveltyPenalty(weighed);
+    return spamicityOf(margin + this.suspectShift(features, margin));
   }
 
   /** The weights are log odds, and add up to those of the score. */
   explain(example: Example): Evidence[] {
     const features = featuresOf(example);
     const weighed = this.weigh(features);
-    const caution = this.caution(weighed);
-    const doubt = this.doubt(features, weighed + caution);
+    const penalty = this.noveltyPenalty(weighed);
+    const shift = this.suspectShift(features, weighed + penalty);
     const { bias, prior } = this.model;
     const evidence = [
       { token: '(every-message)', weight: STEEPNESS * bias },
-      { token: '(unfamiliar-header)', weight: STEEPNESS * caution },
-      { token: '(near-copy-of-a-doubted-label)', weight: STEEPNESS * doubt },
+      { token: '(unfamiliar-header)', weight: STEEPNESS * penalty },
+      { token: '(near-copy-of-a-doubted-label)', weight: STEEPNESS * shift },
     ].filter(({ weight }) => weight !== 0);
     for (let at = 0; at < features.length; at++) {
       const weight =
@@ -81,7 +81,7 @@ class Margin implements Scorer {
     return strongestFirst(evidence);
   }
 
-  /** Gives the message a full margin. */
+  /** Moves the message's margin to ±1, unless it is already beyond. */
   learn({ fingerprint, example, label }: LiveExample): void {
     const features = featuresOf(example);
     const sign = label === 'spam' ? 1 : -1;
@@ -115,21 +115,21 @@ class Margin implements Scorer {
       this.changes[this.overlay.add(features.low[at], features.high[at])] += step * value;
   }
 
-  /** What the last message weighed pays for its strangeness: by the model's own cutoffs, Spam may become Unsure. */
-  private caution(margin: number): number {
-    const { cutoffs, usualStrangeness, prior } = this.model;
-    const excess = Math.max(0, strangenessOf(this.all, this.unseen) - usualStrangeness);
-    // Nearly the whole way to the middle of Unsure, so that what goes so far keeps its order.
+  /** Lowers the margin of the last message weighed if its header is unlike the training. Spam may become Unsure. */
+  private noveltyPenalty(margin: number): number {
+    const { cutoffs, usualNovelty, prior } = this.model;
+    const excess = Math.max(0, noveltyOf(this.all, this.unseen) - usualNovelty);
+    // It stops just short of the middle of Unsure, so that lowered messages keep their order.
     const most = 0.99 * Math.max(0, margin - (cutoffs.ham + cutoffs.spam) / 2);
-    return -Math.min(prior.trust * STRANGER_PRICE * excess, most);
+    return -Math.min(prior.trust * NOVELTY_PENALTY * excess, most);
   }
 
-  /** What takes the margin just into Unsure, if the message is like one whose doubted label says otherwise. */
-  private doubt(features: Features, margin: number): number {
-    const { cutoffs, doubts } = this.model;
+  /** Moves the margin just into Unsure, if the message is a near copy of a suspect with the opposite label. */
+  private suspectShift(features: Features, margin: number): number {
+    const { cutoffs, suspects } = this.model;
     const inset = (cutoffs.spam - cutoffs.ham) / 100;
     const change = Math.min(Math.max(margin, cutoffs.ham + inset), cutoffs.spam - inset) - margin;
-    return change !== 0 && doubts.isNear(features, Math.sign(change)) ? change : 0;
+    return change !== 0 && suspects.isNear(features, Math.sign(change)) ? change : 0;
   }
 
   /** A feature's value in the vector of the last message weighed. */
@@ -138,7 +138,7 @@ class Margin implements Scorer {
   }
 
   /** Adds the overlay to the weights. A feature that it has is no longer unseen. */
-  private layOver({ length, low, high, zone }: HashedFeatures): void {
+  private applyOverlay({ length, low, high, zone }: HashedFeatures): void {
     for (let at = 0; at < length; at++) {
       const changed = this.overlay.find(low[at], high[at]);
       if (changed < 0) continue;
@@ -147,7 +147,7 @@ class Margin implements Scorer {
     }
   }
 
-  /** The message's margin by its weights. Leaves its terms in the fields. */
+  /** The message's margin by its weights. The fields above keep its terms until the next call. */
   private weigh(features: HashedFeatures): number {
     const { length, zone } = features;
     this.scales = withRoom(this.scales, length);
@@ -156,7 +156,7 @@ class Margin implements Scorer {
     const { weights: table, prior, bias } = this.model;
     for (const each of [factors, sums, all, unseen]) each.fill(0);
     table.lookUp(features, weights, scales);
-    if (this.overlay.length > 0) this.layOver(features);
+    if (this.overlay.length > 0) this.applyOverlay(features);
 
     let margin = bias + prior.weigh(features);
     const { floors, length: floored } = prior;

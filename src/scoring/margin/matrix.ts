@@ -1,4 +1,4 @@
-// The training examples as rows of feature numbers, read in one pass. It is the same in whichever order they come.
+// The training examples as rows of feature numbers, read in one pass. Their order makes no difference.
 import { withRoom } from '../../tokens/arrays.ts';
 import type { Hashes } from '../../tokens/hash.ts';
 import { TokenCounts } from '../../tokens/token-counts.ts';
@@ -78,7 +78,7 @@ export class MatrixBuilder {
   private floors = new Float32Array(0);
   private block = new Int32Array(0);
 
-  /** `prior` must be as it is before any example. */
+  /** `prior` must come from `priorOf`, with no example counted yet. */
   constructor(prior: Prior) {
     this.prior = prior;
   }

@@ -1,8 +1,8 @@
-// The model as bytes: a few numbers, the table of imported counts, the doubted labels, and the table
+// The model as bytes: a few numbers, the table of imported counts, the suspected label noise, and the table
 // of fitted weights. That table also holds each example's held-out margin, under a key that is no feature.
 import { type Hash, hashOf } from '../../tokens/hash.ts';
 import type { Counts, Cutoffs } from '../scorer.ts';
-import { Doubts } from './label-noise.ts';
+import { Suspects } from './label-noise.ts';
 import { Prior } from './prior.ts';
 import { type Entries, Table, tableBytes } from './table.ts';
 
@@ -12,9 +12,9 @@ export interface Model {
   /** As margins. */
   cutoffs: Cutoffs;
   bias: number;
-  usualStrangeness: number;
+  usualNovelty: number;
   prior: Prior;
-  doubts: Doubts;
+  suspects: Suspects;
   weights: Table;
 }
 
@@ -27,33 +27,33 @@ export function heldOutKey(fingerprint: string): Hash {
 }
 
 export function packModel(
-  { size, cutoffs, bias, usualStrangeness, prior, doubts }: Omit<Model, 'weights'>,
+  { size, cutoffs, bias, usualNovelty, prior, suspects }: Omit<Model, 'weights'>,
   weights: Entries,
   heldOut: Entries,
 ): Uint8Array {
-  const doubtsAt = HEADER_BYTES + prior.bytes.length;
-  const weightsAt = doubtsAt + doubts.bytes.length;
+  const suspectsAt = HEADER_BYTES + prior.bytes.length;
+  const weightsAt = suspectsAt + suspects.bytes.length;
   const bytes = new Uint8Array(weightsAt + tableBytes(weights.length + heldOut.length));
-  const header = [size.spam, size.ham, cutoffs.ham, cutoffs.spam, bias, usualStrangeness, prior.trust];
-  new Float64Array(bytes.buffer).set([...header, doubtsAt, weightsAt]);
+  const header = [size.spam, size.ham, cutoffs.ham, cutoffs.spam, bias, usualNovelty, prior.trust];
+  new Float64Array(bytes.buffer).set([...header, suspectsAt, weightsAt]);
   bytes.set(prior.bytes, HEADER_BYTES);
-  bytes.set(doubts.bytes, doubtsAt);
+  bytes.set(suspects.bytes, suspectsAt);
   new Table(bytes.subarray(weightsAt)).fill(weights, heldOut);
   return bytes;
 }
 
-/** Takes no time at any size, unless the bytes must be copied to where eight divides their address. */
+/** Makes views of the bytes, and copies them only if they are not aligned to eight. */
 export function openModel(stored: Uint8Array): Model {
   const bytes = stored.byteOffset % 8 === 0 ? stored : new Uint8Array(stored);
   const header = new Float64Array(bytes.buffer, bytes.byteOffset, HEADER_NUMBERS);
-  const [spam, ham, hamCutoff, spamCutoff, bias, usualStrangeness, trust, doubtsAt, weightsAt] = header;
+  const [spam, ham, hamCutoff, spamCutoff, bias, usualNovelty, trust, suspectsAt, weightsAt] = header;
   return {
     size: { spam, ham },
     cutoffs: { ham: hamCutoff, spam: spamCutoff },
     bias,
-    usualStrangeness,
-    prior: new Prior(bytes.subarray(HEADER_BYTES, doubtsAt), trust),
-    doubts: new Doubts(bytes.subarray(doubtsAt, weightsAt)),
+    usualNovelty,
+    prior: new Prior(bytes.subarray(HEADER_BYTES, suspectsAt), trust),
+    suspects: new Suspects(bytes.subarray(suspectsAt, weightsAt)),
     weights: new Table(bytes.subarray(weightsAt)),
   };
 }

@@ -1,5 +1,5 @@
 // What imported counts say of a message. They come without examples, so nothing can be fitted to them:
-// each zone gives the mean log odds of its telling tokens. Examples take over from them gradually.
+// each zone gives the mean log odds of its informative tokens. Their weight falls as examples are trained.
 import { withRoom } from '../../tokens/arrays.ts';
 import { hashOf } from '../../tokens/hash.ts';
 import { TokenCounts } from '../../tokens/token-counts.ts';
@@ -14,13 +14,13 @@ import { byZone, rarityOf } from './weighting.ts';
 export const PRIOR_CUTOFFS: Cutoffs = { ham: -0.35, spam: 0.45 };
 
 const STRENGTH = 0.1;
-/** A token tells if its spamicity is further than this from 0.5. */
+/** A token is informative if its spamicity is further than this from 0.5. */
 const LEAST_DEVIATION = 0.3;
 /** Margin for each unit of a zone's mean log odds, so that typical mail gets about ±1. */
 const SHARES = byZone({ headline: 0.09, header: 0.09, text: 0.18, markup: 0.03 });
-/** So many neutral tokens join each zone's mean. */
+/** Each zone's mean includes this many neutral tokens, which damps a zone that has few. */
 const SLACK = 2;
-/** The scale of a token that the imports hardly know, while they are all that there is. */
+/** The scale of a token that is rare in the imports, before any example is trained. */
 const RARE_SCALE = 3;
 
 export class Prior {
@@ -73,13 +73,13 @@ function worthOf({ spam, ham }: Counts): number {
 
 /** How far so many examples have taken over from the imports. */
 export function trustOf(imported: Counts, examples: Counts): number {
-  // The root, because a wordlist of many years is worth less than its size: it holds no traits, and it is old.
+  // A square root, because a wordlist of many years is worth less than its size: it holds no traits, and it is old.
   const theirs = 4 * Math.sqrt(worthOf(imported));
   const ours = worthOf(examples);
   return theirs === 0 ? 1 : ours / (ours + theirs);
 }
 
-/** As it is before any example. */
+/** The prior before any example is trained. */
 export function priorOf(imports: Imported[], imported: Counts): Prior {
   const counts = new TokenCounts();
   for (const one of imports) {

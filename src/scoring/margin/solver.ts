@@ -12,7 +12,7 @@ const COST = 8;
 const CONSTANT = 0.5;
 
 // A feature's numbers lie side by side, as a pass reads them together. A row that trains sees each
-// scale as it would be without that row, as new mail will: otherwise its own words would all look telling.
+// scale as it would be without that row, as new mail will: otherwise its own words would all look informative.
 const WEIGHT = 0;
 const SCALE = 1;
 const SCALE_IN_SPAM = 2;
@@ -71,7 +71,7 @@ export class Solver {
     for (let pass = 0; pass < passes; pass++) {
       for (const row of shuffle(order, random)) {
         const { sign, prior } = rows[row];
-        // Every example teaches its share, also where the imports were right; where they were not, it makes up the rest.
+        // The target is the margin that the imports leave missing, but never less than the examples' share.
         const target = sign * Math.max(this.trust, 1 - sign * (1 - this.trust) * prior);
         // Each class costs the same in all, however few its messages.
         const ridge = (sign > 0 ? size.spam : size.ham) / (COST * order.length);

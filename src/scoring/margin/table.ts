@@ -1,5 +1,4 @@
-// A ready hash table from features to a weight and a scale. Opening one makes views and reads nothing.
-
+// A hash table from features to a weight and a scale, used straight from the model's bytes without parsing.
 import type { Hash, Hashes } from '../../tokens/hash.ts';
 
 export interface Entries extends Hashes {
@@ -7,7 +6,7 @@ export interface Entries extends Hashes {
   scale(entry: number): number;
 }
 
-/** It opens with the units of its weights and of its scales. */
+/** The header holds the units of its weights and of its scales. */
 const HEADER_BYTES = 16;
 /** A slot holds the high half of a hash, never 0 in a taken slot, then a weight and a scale of 16 bits each. */
 const SLOT_BYTES = 8;

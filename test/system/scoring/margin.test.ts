@@ -159,7 +159,7 @@ describe('the first day', () => {
 });
 
 describe('a header unlike all that trained', () => {
-  const caution = (scorer, example) =>
+  const noveltyPenalty = (scorer, example) =>
     scorer.explain(example).find(({ token }) => token === '(unfamiliar-header)')?.weight ?? 0;
   const odds = (spamicity) => Math.log(spamicity / (1 - spamicity));
 
@@ -169,7 +169,8 @@ describe('a header unlike all that trained', () => {
     const atRisk = corpus
       .filter(isNewsletter)
       .filter(
-        ({ example }) => odds(scorer.score(example)) - caution(scorer, example) >= odds(scorer.cutoffs.spam),
+        ({ example }) =>
+          odds(scorer.score(example)) - noveltyPenalty(scorer, example) >= odds(scorer.cutoffs.spam),
       );
     const spared = atRisk.filter(({ example }) => band(scorer, example) === 'Unsure');
     expect(spared.length / atRisk.length).toBeGreaterThan(0.3);
@@ -177,13 +178,11 @@ describe('a header unlike all that trained', () => {
 
   test('takes no mail into Ham, and costs nothing once the message is labelled', () => {
     const scorer = fresh();
-    const strangers = unseen.filter(({ example }) => caution(scorer, example) < 0);
-    expect(new Set(strangers.map(({ example }) => band(scorer, example)))).toEqual(
-      new Set(['Spam', 'Unsure']),
-    );
-    const { example } = strangers.find((sample) => band(scorer, sample.example) === 'Unsure');
+    const novel = unseen.filter(({ example }) => noveltyPenalty(scorer, example) < 0);
+    expect(new Set(novel.map(({ example }) => band(scorer, example)))).toEqual(new Set(['Spam', 'Unsure']));
+    const { example } = novel.find((sample) => band(scorer, sample.example) === 'Unsure');
     scorer.learn({ example, label: 'spam', repeats: 1 });
-    expect([caution(scorer, example), band(scorer, example)]).toEqual([0, 'Spam']);
+    expect([noveltyPenalty(scorer, example), band(scorer, example)]).toEqual([0, 'Spam']);
   });
 });
 

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { linksOf } from '../../../src/message/links.ts';
 import { readable } from '../../../src/message/readable.ts';
 import { featuresOf } from '../../../src/tokens/tokenize.ts';
+import { read, sample } from '../../support/message-mail.ts';
 
 const exampleOf = (text, fields = []) => ({
   fields,
@@ -12,6 +13,16 @@ function features(example) {
   const all = featuresOf(example);
   return Array.from({ length: all.length }, (_, at) => all.text(at));
 }
+
+test('the scorer and the page read a phishing message alike', () => {
+  const { example } = read(sample('html-phish'));
+  expect(readable(example)).toMatchObject({
+    text: 'Your account is locked\n\nSign in at www.example.com to open it.',
+    links: [{ host: 'thief.example', posesAs: 'www.example.com' }],
+  });
+  expect(features(example)).toEqual(expect.arrayContaining(['locked', 'link:thief.example']));
+  expect(features(example)).not.toContain('garden');
+});
 
 test.each([
   ['line breaks and paragraphs', '<p>one\ntwo<br>three</p><p>four</p>', 'one two\nthree\n\nfour'],

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { base64, multipart, partsOf, read, textOf } from '../../support/message-mail.ts';
+import { base64, multipart, partsOf, read, sample, textOf } from '../../support/message-mail.ts';
 
-const HTML = 'Content-Type: text/html\n\n<b>bold</b>';
 const ENCODED = `Content-Transfer-Encoding: base64\n\n${base64('hidden offer')}`;
 const PDF = 'Content-Type: application/PDF; name="bill.pdf"\nContent-Transfer-Encoding: Base64\n\nJVBERi0=';
 const outline = (message) => partsOf(message).map(({ type, text }) => [type, text]);
@@ -18,8 +17,7 @@ test('fields come unfolded and in order, without a leading From line', () => {
 });
 
 test('nested parts come in order, without preamble and epilogue', () => {
-  const message = multipart([multipart(['\nplain', HTML], 'b2', 'alternative'), PDF]);
-  expect(outline(`${message.replace('\n\n', '\n\nThis is MIME.\n')}after`)).toEqual([
+  expect(outline(sample('nested-parts'))).toEqual([
     ['text/plain', 'plain'],
     ['text/html', '<b>bold</b>'],
     ['application/pdf', ''],
@@ -27,20 +25,16 @@ test('nested parts come in order, without preamble and epilogue', () => {
 });
 
 test('mail that is only an attachment gives its name and type', () => {
-  expect(partsOf(`Subject: bill\n${PDF}`)).toEqual([
+  expect(partsOf(sample('attachment-only'))).toEqual([
     { type: 'application/pdf', name: 'bill.pdf', charset: '', encoding: 'base64', text: '' },
   ]);
 });
 
 describe('an attached message gives its sender, subject and parts', () => {
-  const inner = `From: ann@example.org\nSubject: =?utf-8?Q?=C3=A9?=\n${multipart([HTML], 'inner')}`;
   test.each([
-    ['as it stands', multipart([`Content-Type: message/rfc822\n\n${inner}`])],
-    [
-      'in base64',
-      multipart([`Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n${base64(inner)}`]),
-    ],
-    ['in a digest', multipart([`\n${inner}`], 'b', 'digest')],
+    ['as it stands', sample('attached-message')],
+    ['in base64', sample('attached-message-base64')],
+    ['in a digest', sample('attached-message-digest')],
   ])('%s', (_, message) => {
     expect(outline(message)).toEqual([
       ['message/rfc822', 'ann@example.org\né'],
@@ -84,7 +78,5 @@ describe('a broken structure still gives its text', () => {
 });
 
 test('a decoy boundary in the preamble hides nothing', () => {
-  const decoy = '--decoy\nContent-Type: image/gif\n\n';
-  const message = multipart([`\nhello\n${decoy}hidden offer`]).replace('\n\n', `\n\n${decoy}`);
-  expect(textOf(message)).toContain('hidden offer');
+  expect(textOf(sample('decoy-boundary'))).toContain('hidden offer');
 });

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { Backlog } from '../../../src/review/groups.ts';
 import { matching } from '../../../src/review/search.ts';
 import { DAY } from '../../../src/time.ts';
-import { sketchOf } from '../../../src/tokens/minhash.ts';
+import { sketchOf } from '../../../src/tokens/near-copies.ts';
 import { mail } from '../../support/mail.ts';
 import { LETTER, PARCEL_TEXT, parcel, readingOf } from '../../support/review-site.ts';
 

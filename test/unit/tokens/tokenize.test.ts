@@ -5,6 +5,7 @@ import { readMessage } from '../../../src/message/reader.ts';
 import { hashOf } from '../../../src/tokens/hash.ts';
 import { Tally } from '../../../src/tokens/tally.ts';
 import { featuresOf, tokenize } from '../../../src/tokens/tokenize.ts';
+import { bytes, sample } from '../../support/message-mail.ts';
 import { describeWith } from '../../support/needs.ts';
 
 const texts = (tokens) => Array.from({ length: tokens.length }, (_, index) => tokens.text(index));
@@ -18,20 +19,8 @@ const tokensOf = (message) => texts(tokenize(readMessage(Buffer.from(message)).e
 
 describeWith(['bogolexer'], 'beside bogofilter', () => {
   test('plain mail gives the tokens that bogolexer gives', () => {
-    const message = [
-      'Received: from relay.example.com (relay.example.com [192.0.2.7]) by out.example.com with ESMTP id 4F3A21B',
-      `From: "Ann O'Neil" <ann.oneil@example.com>`,
-      'To: a_b@example.org',
-      'Message-ID: <unique.thing@example.com>',
-      'X-Mailer: Some Mailer 6.00',
-      'Subject: FREE!!! e-mail for $100, 50% off',
-      '',
-      `http://www.example.com/path/file.html?x=abc 12345 123def don't end. wow!! $12.50 _under_ til~de`,
-      `pl+us dot.dot..dot 10.1.2.3 ${'a'.repeat(30)} ${'b'.repeat(31)} naïve привет\n`,
-    ].join('\n');
-    const theirs = execFileSync('bogolexer', ['-p', '-C'], {
-      input: `Content-Type: text/plain; charset=utf-8\n${message}`,
-    });
+    const message = bytes(sample('word-boundaries'));
+    const theirs = execFileSync('bogolexer', ['-p', '-C'], { input: message });
     const isWord = (token) =>
       token !== '' && !/^mime:|^head:(Content-Type|text|plain|charset|utf-8)$/.test(token);
     expect(new Set(tokensOf(message).filter(isWord))).toEqual(
