@@ -1,6 +1,7 @@
 // Runs one of our scorers and bogofilter on the same mail. Each comparison gives one line of the table.
 import type { ScoringSettings } from '../../src/config/sections/scoring.ts';
 import type { Sample } from '../../src/lab/corpus.ts';
+import { trainingOf } from '../../src/lab/memory.ts';
 import { type Figures, meanFigures, type Outcome } from '../../src/lab/metrics.ts';
 import { dealt, drawn, type Split } from '../../src/lab/splits.ts';
 import { replay, trial } from '../../src/lab/trials.ts';
@@ -57,7 +58,10 @@ export function fromImport({ method, settings }: Ours, corpus: Sample[], more: n
         const imported = bogofilter.dump();
         const later = drawn(test, { spam: more, ham: more }, seeded(seed));
         bogofilter.train(later.train);
-        return [trial(method, later, settings, [imported]), bogofilter.classify(later.test)];
+        return [
+          trial(method, { ...later, training: trainingOf(later.train, [imported]) }, settings),
+          bogofilter.classify(later.test),
+        ];
       }),
     ),
   );

@@ -1,7 +1,7 @@
 // Labelled mail for experiments: without repeated bodies, which would flatter every scorer, and in date order.
 import { createHash } from 'node:crypto';
 import { type Example, fieldValue, type Label, type Reading } from '../message/example.ts';
-import { sizeOf } from './splits.ts';
+import { evenlyMixed } from './splits.ts';
 
 export interface Sample extends Reading {
   /** Where it came from: its file, or its fingerprint. */
@@ -11,7 +11,7 @@ export interface Sample extends Reading {
   repeats?: number;
 }
 
-/** When it arrived, by its last hop or else by its sender's word. NaN where neither tells. */
+/** When it arrived, by its topmost Received field or else its Date. NaN where neither tells. */
 function timeOf(example: Example): number {
   const hop = fieldValue(example, 'received');
   const stamp = hop.includes(';') ? hop.slice(hop.lastIndexOf(';') + 1) : '';
@@ -22,12 +22,8 @@ function timeOf(example: Example): number {
 function inDateOrder(samples: Sample[]): Sample[] {
   const timed = samples.map((sample) => ({ sample, time: timeOf(sample.example) }));
   const undated = timed.filter(({ time }) => Number.isNaN(time)).map(({ sample }) => sample);
-  const size = sizeOf(undated);
-  const seen = { spam: 0, ham: 0 };
-  const mixed = undated.map((sample) => ({ sample, time: seen[sample.label]++ / size[sample.label] }));
-  return [timed.filter(({ time }) => !Number.isNaN(time)), mixed].flatMap((group) =>
-    group.sort((a, b) => a.time - b.time).map(({ sample }) => sample),
-  );
+  const dated = timed.filter(({ time }) => !Number.isNaN(time)).sort((a, b) => a.time - b.time);
+  return [...dated.map(({ sample }) => sample), ...evenlyMixed(undated)];
 }
 
 /** Of messages with one body, the earliest stays. */

@@ -28,6 +28,10 @@ export interface Figures {
 
 export type BandCounts = Record<Label, Record<Band, number>>;
 
+export function mean(values: number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
+
 export function ranked(outcomes: Omit<Outcome, 'band'>[]): Ranked {
   const of = (label: Label): Float64Array =>
     new Float64Array(outcomes.filter((one) => one.label === label).map((one) => one.spamicity)).sort();
@@ -84,7 +88,7 @@ function perFigure<T>(value: (name: keyof Figures) => T): Record<keyof Figures, 
 /** The mean of each figure over several runs. */
 export function meanFigures(runs: Outcome[][]): Figures {
   const all = runs.map(figuresOf);
-  return perFigure((name) => all.reduce((sum, figures) => sum + figures[name], 0) / all.length);
+  return perFigure((name) => mean(all.map((figures) => figures[name])));
 }
 
 export type Intervals = Record<keyof Figures, [low: number, high: number]>;
@@ -107,7 +111,7 @@ export function bootstrap(runs: (Outcome & { sample: object })[][], draws = 200)
       }
     return meanFigures(runs.map((run) => repeated(run, (one) => times.get(one.sample) ?? 0)));
   });
-  // Redrawing cannot show a mistake that the sample lacks: none in n allows 3 in n, by the rule of three.
+  // Redrawing cannot show a mistake that the sample lacks: with none in n, the bound is 3/n (the rule of three).
   const [spam, ham] = classes.map((samples) => samples.length);
   const sizes = { missedAt1: spam, missedAt01: spam, hamAsSpam: ham, unsureOrMissed: spam + ham };
   return perFigure((name) => {

@@ -1,4 +1,4 @@
-// Ways to part a corpus into mail that trains and mail that tests. Each keeps the corpus's order.
+// Ways to split a corpus into mail that trains and mail that tests. Each keeps the corpus's order.
 import type { Label } from '../message/example.ts';
 import { type Random, shuffle } from '../scoring/random.ts';
 import type { Counts } from '../scoring/scorer.ts';
@@ -8,7 +8,7 @@ export interface Split<T> {
   test: T[];
 }
 
-/** Parts the corpus by each message's place within its own class. */
+/** Splits the corpus by each message's place within its own class. */
 function byPlace<T extends { label: Label }>(corpus: T[], trains: (place: number) => boolean): Split<T> {
   const seen = { spam: 0, ham: 0 };
   const split: Split<T> = { train: [], test: [] };
@@ -39,4 +39,14 @@ export function drawn<T extends { label: Label }>(corpus: T[], size: Counts, ran
 export function sizeOf(samples: { label: Label }[]): Counts {
   const spam = samples.filter(({ label }) => label === 'spam').length;
   return { spam, ham: samples.length - spam };
+}
+
+/** Spreads each class evenly over the whole, in the order given. */
+export function evenlyMixed<T extends { label: Label }>(samples: T[]): T[] {
+  const size = sizeOf(samples);
+  const seen = { spam: 0, ham: 0 };
+  return samples
+    .map((sample) => ({ sample, along: seen[sample.label]++ / size[sample.label] }))
+    .sort((a, b) => a.along - b.along)
+    .map(({ sample }) => sample);
 }

@@ -1,10 +1,11 @@
 // Runs a scorer on mail that it has not trained on, in memory.
 import type { ScoringSettings } from '../config/sections/scoring.ts';
-import { bandOf, type Cutoffs, type Imported, type Method, type Scorer } from '../scoring/scorer.ts';
+import { loadMethod } from '../scoring/methods.ts';
+import { bandOf, type Cutoffs, type Method, type Scorer, type Training } from '../scoring/scorer.ts';
 import type { Sample } from './corpus.ts';
 import { MemoryWordlist, trainedScorer, trainingOf } from './memory.ts';
 import type { Outcome } from './metrics.ts';
-import type { Split } from './splits.ts';
+import { dealt, folds, type Split } from './splits.ts';
 
 export interface Tested extends Outcome {
   sample: Sample;
@@ -17,14 +18,14 @@ export function tested(scorer: Scorer, sample: Sample): Tested {
   return { sample, label: sample.label, spamicity, band: bandOf(spamicity, scorer), cutoffs: scorer.cutoffs };
 }
 
+/** The split may bring its `training`, already counted. */
 export function trial(
   method: Method,
-  { train, test }: Split<Sample>,
+  split: Split<Sample> & { training?: Training },
   settings: ScoringSettings,
-  imports: Imported[] = [],
 ): Tested[] {
-  const scorer = trainedScorer(method, trainingOf(train, imports), settings);
-  return test.map((sample) => tested(scorer, sample));
+  const scorer = trainedScorer(method, split.training ?? trainingOf(split.train), settings);
+  return split.test.map((sample) => tested(scorer, sample));
 }
 
 /** A replay refits whenever its training has grown by this share, which keeps the whole run linear. */
@@ -44,4 +45,22 @@ export function replay(method: Method, corpus: Sample[], settings: ScoringSettin
     } else scorer.learn?.({ ...sample, repeats: 1 });
     return outcome;
   });
+}
+
+/** With neither, every third message trains, in each of the three ways. That gives three runs, and the others one. */
+export interface Protocol {
+  folds?: number;
+  replay?: boolean;
+}
+
+export async function runsOf(
+  corpus: Sample[],
+  protocol: Protocol,
+  settings: ScoringSettings,
+): Promise<Tested[][]> {
+  const method = await loadMethod(settings.scorer);
+  if (protocol.replay) return [replay(method, corpus, settings)];
+  if (protocol.folds)
+    return [folds(corpus, protocol.folds).flatMap((split) => trial(method, split, settings))];
+  return dealt(corpus).map((split) => trial(method, split, settings));
 }

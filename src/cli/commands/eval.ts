@@ -1,64 +1,48 @@
 import { type Command, Option } from 'commander';
-import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { UserError } from '../../errors.ts';
-import { evaluationOf, type Protocol, runsOf } from '../../lab/evaluation.ts';
 import { sizeOf } from '../../lab/splits.ts';
-import { loadMethod } from '../../scoring/methods.ts';
+import { type Protocol, runsOf } from '../../lab/trials.ts';
 import { settingsInForce } from '../../store/applied.ts';
 import { storedImports } from '../../store/imports.ts';
 import { readStore } from '../../store/store.ts';
 import { configOf, countArgument } from '../arguments.ts';
 import { scorerOption } from '../classifier.ts';
-import { mistakeOf, printEvaluation, reportOn } from '../lab/eval-report.ts';
-import { type CorpusFlags, corpusFor, namesMail } from '../lab/samples.ts';
+import { type EvalFlags, evaluationOf, printEvaluation, reportOn } from '../lab/eval-report.ts';
+import { type CorpusFlags, namesMail, readCorpus } from '../lab/read-corpus.ts';
 import { print, printJson, remark } from '../output.ts';
 
-interface Flags extends CorpusFlags {
-  scorer?: ScoringSettings['scorer'];
-  folds?: number;
-  replay?: boolean;
-  worst: number;
-  json?: boolean;
-  html?: string;
-}
-
-/** Dealt, this trains on ten of each class, which is the least that gives a verdict. */
+/** A third of this trains by default, and ten of each class is the least that gives a verdict. */
 const LEAST_OF_A_CLASS = 30;
 
-function protocolOf({ folds, replay }: Flags): Protocol {
-  if (folds === undefined) return { name: replay ? 'replay' : 'dealt' };
+function described({ folds, replay }: Protocol): { protocol: string; words: string } {
+  if (replay) return { protocol: 'replay', words: 'replayed in date order' };
+  if (folds === undefined)
+    return { protocol: 'dealt', words: 'dealt three ways, so each message tests twice' };
   if (folds < 2 || folds > LEAST_OF_A_CLASS)
     throw new UserError(`--folds must be from 2 to ${LEAST_OF_A_CLASS}`);
-  return { name: 'folds', count: folds };
+  return { protocol: 'folds', words: `${folds} folds` };
 }
 
-function described(protocol: Protocol): string {
-  if (protocol.name === 'folds') return `${protocol.count} folds`;
-  return protocol.name === 'dealt'
-    ? 'dealt three ways, so each message tests twice'
-    : 'replayed in date order';
-}
-
-async function evaluate(flags: Flags, command: Command): Promise<void> {
-  const protocol = protocolOf(flags);
+async function evaluate(flags: CorpusFlags & EvalFlags, command: Command): Promise<void> {
+  const { protocol, words } = described(flags);
   const config = await configOf(command);
   const store = readStore(config.data);
   const inForce = settingsInForce(store, config.scoring);
   const scorer = flags.scorer ?? inForce.scorer;
   // A saved rule was evolved on mail that would test here.
   const settings = { ...inForce, scorer, rule: undefined };
-  const corpus = await corpusFor(flags, config, store, LEAST_OF_A_CLASS);
+  const corpus = await readCorpus(flags, config, store, LEAST_OF_A_CLASS);
   const size = sizeOf(corpus);
   if (!namesMail(flags) && storedImports(store).length > 0)
     remark('left out the imported counts, which may hold the mail that tests');
-  if (!flags.json) print(`${scorer} on ${size.spam} spam and ${size.ham} ham, ${described(protocol)}`);
+  const description = `${size.spam} spam and ${size.ham} ham, ${words}`;
+  if (!flags.json) print(`${scorer} on ${description}`);
 
-  const runs = runsOf(await loadMethod(scorer), corpus, protocol, settings);
+  const runs = await runsOf(corpus, flags, settings);
   const evaluation = evaluationOf(runs, flags.worst);
-  const worst = [...evaluation.worst.ham, ...evaluation.worst.spam].map(mistakeOf);
-  if (flags.json) printJson({ scorer, protocol: protocol.name, size, ...evaluation, worst });
+  if (flags.json) printJson({ scorer, protocol, size, ...evaluation });
   else printEvaluation(evaluation);
-  await reportOn({ corpus, protocol, how: described(protocol), settings, runs }, flags);
+  await reportOn({ corpus, description, settings, runs }, flags);
 }
 
 export function define(program: Command): void {

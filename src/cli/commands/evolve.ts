@@ -1,28 +1,19 @@
 import { type Command, Option } from 'commander';
 import { UserError } from '../../errors.ts';
-import { evolveSections, type Findings, findingsOf } from '../../lab/evolve/findings.ts';
+import { evolveSections, findingsOf } from '../../lab/evolve/evolve-report.ts';
 import { folds, sizeOf } from '../../lab/splits.ts';
 import { casesOf } from '../../scoring/evolved/cases.ts';
 import { EFFORT_FOR_ONE, EFFORT_FOR_VOTERS, type Effort, winners } from '../../scoring/evolved/search.ts';
 import { configOf, countFrom } from '../arguments.ts';
 import { APPLY_FLAG } from '../lab/apply.ts';
-import { type EvolveFlags, evolveOnMail, withProgress } from '../lab/evolve-mail.ts';
-import { HTML_FLAG, printSections, writeReport } from '../lab/findings.ts';
+import { type EvolveFlags, evolveOnMail } from '../lab/evolve-mail.ts';
+import { HTML_FLAG, showReport, withProgress } from '../lab/show.ts';
 import { printJson } from '../output.ts';
 
 /** One in so many rows tests, where no file of test rows is given. */
 const TEST_EVERY = 3;
 
-function effortOf({ seed, runs, population, generations }: EvolveFlags, usual: Effort): Effort {
-  return {
-    seed: seed ?? usual.seed,
-    runs: runs ?? usual.runs,
-    population: population ?? usual.population,
-    generations: generations ?? usual.generations,
-  };
-}
-
-async function evolveOnCsv(file: string, flags: EvolveFlags): Promise<Findings> {
+async function evolveOnCsv(file: string, flags: EvolveFlags): Promise<void> {
   const { alignedRows, readTable } = await import('../../lab/evolve/csv.ts');
   const table = readTable(file);
   const { spam, ham } = sizeOf(table.rows);
@@ -33,21 +24,18 @@ async function evolveOnCsv(file: string, flags: EvolveFlags): Promise<Findings> 
     ? { train: table.rows, test: alignedRows(readTable(flags.testCsv), table, flags.testCsv) }
     : folds(table.rows, TEST_EVERY)[0];
 
-  const effort = effortOf(flags, EFFORT_FOR_ONE);
-  const [best] = await withProgress(effort, (step) => winners(train, effort, step));
-  return findingsOf(best, table.names, casesOf(test));
+  const effort = { ...EFFORT_FOR_ONE, ...flags };
+  const steps = effort.runs * effort.generations;
+  const [best] = await withProgress('Evolving', steps, (step) => winners(train, effort, step));
+  const findings = findingsOf(best, table.names, casesOf(test));
+  if (flags.json) printJson(findings);
+  await showReport('An evolved rule', evolveSections(findings), flags);
 }
 
 async function evolve(flags: EvolveFlags, command: Command): Promise<void> {
-  if (!flags.csv) {
-    if (flags.testCsv) throw new UserError('--test-csv needs --csv FILE, with the rows to evolve on');
-    return evolveOnMail(flags, effortOf(flags, EFFORT_FOR_VOTERS), await configOf(command));
-  }
-  const findings = await evolveOnCsv(flags.csv, flags);
-  const sections = evolveSections(findings);
-  if (flags.json) printJson(findings);
-  else printSections(sections);
-  await writeReport(flags.html, 'An evolved rule', sections);
+  if (flags.csv) return evolveOnCsv(flags.csv, flags);
+  if (flags.testCsv) throw new UserError('--test-csv needs --csv FILE, with the rows to evolve on');
+  return evolveOnMail(flags, await configOf(command));
 }
 
 function defaults(name: keyof Effort): string {

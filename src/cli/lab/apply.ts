@@ -1,7 +1,7 @@
 // `--apply`: puts settings in force, if they beat the live ones on mail that their search did not see.
 import type { Config } from '../../config/schema.ts';
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
-import { contender, fieldOf, harm, objection } from '../../lab/contest.ts';
+import { contender, harm, holdoutOf, objection } from '../../lab/holdout.ts';
 import type { Contender } from '../../lab/report/comparison.ts';
 import { sizeOf } from '../../lab/splits.ts';
 import { changeLayers, settingsInForce } from '../../store/applied.ts';
@@ -9,31 +9,30 @@ import { storedImports } from '../../store/imports.ts';
 import { openStore, type Store } from '../../store/store.ts';
 import { fitModel } from '../../training/model.ts';
 import { remark } from '../output.ts';
-import { corpusFor } from './samples.ts';
-import { LEAST_OF_A_CLASS } from './search-mail.ts';
+import { LEAST_OF_A_CLASS, readCorpus } from './read-corpus.ts';
 
 export const APPLY_FLAG = [
   '--apply',
   'switch to the result, if it beats the live settings on unseen mail',
 ] as const;
 
-export interface Proposal {
+interface Proposal {
   layer: Partial<ScoringSettings>;
   challenger: Contender;
   live: Contender;
-  /** Whether the two met on named mail, in place of the ledger. */
+  /** Whether the two were compared on named mail, in place of the ledger. */
   isNamed: boolean;
 }
 
-/** What wins on named mail will score with the store's training, which may be larger, or other mail. */
+/** Settings that win on named mail will run on the store's training, so they must do no harm there either. */
 async function harmOnLedger(store: Store, config: Config, { layer }: Proposal): Promise<string | undefined> {
-  const corpus = await corpusFor({}, config, store, 0);
+  const corpus = await readCorpus({}, config, store, 0);
   const { spam, ham } = sizeOf(corpus);
   if (Math.min(spam, ham) < LEAST_OF_A_CLASS) return undefined;
-  const fields = [fieldOf('the ledger', corpus, storedImports(store))];
+  const holdouts = [holdoutOf(corpus, storedImports(store))];
   const live = settingsInForce(store, config.scoring);
-  const ours = await contender('proposed', { ...live, ...layer }, fields);
-  const worse = harm(ours, await contender('live', live, fields), live.ham_as_spam);
+  const ours = await contender('proposed', { ...live, ...layer }, holdouts);
+  const worse = harm(ours, await contender('live', live, holdouts), live.ham_as_spam);
   return worse && `${worse}, on the ledger's own mail`;
 }
 

@@ -2,33 +2,46 @@
 // side by side.
 import { SCORERS, type ScoringSettings } from '../../config/sections/scoring.ts';
 import type { Sample } from '../../lab/corpus.ts';
-import { type Evaluation, type Protocol, runsOf } from '../../lab/evaluation.ts';
-import type { Figures } from '../../lab/metrics.ts';
+import {
+  type BandCounts,
+  bandCounts,
+  bootstrap,
+  type Figures,
+  type Intervals,
+  meanFigures,
+} from '../../lab/metrics.ts';
 import { type Contender, comparison } from '../../lab/report/comparison.ts';
 import { percent, type Section } from '../../lab/report/document.ts';
 import { populationsSection, scoresSection } from '../../lab/report/populations.ts';
-import { dealt, sizeOf } from '../../lab/splits.ts';
-import type { Tested } from '../../lab/trials.ts';
+import { dealt } from '../../lab/splits.ts';
+import { type Protocol, runsOf, type Tested } from '../../lab/trials.ts';
 import { fieldValue, type Label } from '../../message/example.ts';
-import { loadMethod } from '../../scoring/methods.ts';
 import type { Band } from '../../scoring/scorer.ts';
 import { print, printTable, shortened } from '../output.ts';
-import { startProgress } from '../progress.ts';
-import { printSections, writeReport } from './findings.ts';
+import { printSections, withProgress, writeReport } from './show.ts';
 
-interface Flags {
+export interface EvalFlags extends Protocol {
   scorer?: ScoringSettings['scorer'];
-  html?: string;
+  worst: number;
   json?: boolean;
+  html?: string;
 }
 
 interface Evaluated {
   corpus: Sample[];
-  protocol: Protocol;
-  /** The protocol in words. */
-  how: string;
+  /** The corpus and the protocol, in words. */
+  description: string;
   settings: ScoringSettings;
   runs: Tested[][];
+}
+
+interface Evaluation {
+  figures: Figures;
+  intervals: Intervals;
+  /** Summed over the runs. */
+  bands: BandCounts;
+  /** The ham that scored highest, and then the spam that scored lowest. */
+  worst: Mistake[];
 }
 
 interface Mistake {
@@ -47,14 +60,29 @@ const TITLES: Record<keyof Figures, string> = {
   unsureOrMissed: 'Unsure, or spam marked Ham',
 };
 
-export function mistakeOf({ sample, label, band, spamicity }: Tested): Mistake {
-  return {
-    name: sample.name,
-    label,
-    verdict: band,
-    spamicity,
-    subject: fieldValue(sample.example, 'subject'),
-  };
+function worstOf(outcomes: Tested[], label: Label, count: number): Mistake[] {
+  const direction = label === 'spam' ? 1 : -1;
+  const seen = new Set<Sample>();
+  return outcomes
+    .filter((one) => one.label === label && one.band.toLowerCase() !== label)
+    .sort((a, b) => direction * (a.spamicity - b.spamicity))
+    .filter(({ sample }) => !seen.has(sample) && seen.add(sample))
+    .slice(0, count)
+    .map(({ sample, band, spamicity }) => {
+      return {
+        name: sample.name,
+        label,
+        verdict: band,
+        spamicity,
+        subject: fieldValue(sample.example, 'subject'),
+      };
+    });
+}
+
+export function evaluationOf(runs: Tested[][], worstCount: number): Evaluation {
+  const outcomes = runs.flat();
+  const worst = [...worstOf(outcomes, 'ham', worstCount), ...worstOf(outcomes, 'spam', worstCount)];
+  return { figures: meanFigures(runs), intervals: bootstrap(runs), bands: bandCounts(outcomes), worst };
 }
 
 function shown(share: number): string {
@@ -76,19 +104,13 @@ export function printEvaluation({ figures, intervals, bands, worst }: Evaluation
     ['spam', ...cells(Object.values(bands.spam))],
   ]);
   for (const label of ['ham', 'spam'] as const) {
-    if (worst[label].length === 0) continue;
+    const rows = worst
+      .filter((one) => one.label === label)
+      .map((one) => [one.verdict, one.spamicity.toFixed(6), shortened(one.subject, 40), one.name]);
+    if (rows.length === 0) continue;
     print();
     print(label === 'ham' ? 'The ham that scored highest' : 'The spam that scored lowest');
-    printTable(
-      worst[label]
-        .map(mistakeOf)
-        .map(({ verdict, spamicity, subject, name }) => [
-          verdict,
-          spamicity.toFixed(6),
-          shortened(subject, 40),
-          name,
-        ]),
-    );
+    printTable(rows);
   }
 }
 
@@ -101,39 +123,32 @@ function centralLimitSections(corpus: Sample[], contenders: Omit<Contender, 'cut
   ];
 }
 
-/** Its bands are those of its last fit. The scorer that was evaluated does not run again. */
-async function contenderOf(
-  scorer: ScoringSettings['scorer'],
-  { corpus, protocol, settings, runs: done }: Evaluated,
-): Promise<Contender> {
-  const runs =
-    scorer === settings.scorer
-      ? done
-      : runsOf(await loadMethod(scorer), corpus, protocol, { ...settings, scorer });
-  const [{ cutoffs }] = runs.flat().slice(-1);
-  return { name: scorer, runs, cutoffs };
-}
-
-export async function reportOn(evaluated: Evaluated, flags: Flags): Promise<void> {
-  const { corpus, protocol, how, settings, runs } = evaluated;
+export async function reportOn(
+  { corpus, description, settings, runs }: Evaluated,
+  flags: EvalFlags,
+): Promise<void> {
   const own = flags.json ? [] : centralLimitSections(corpus, [{ name: settings.scorer, runs }]);
   if (own.length > 0) print();
   printSections(own);
   if (!flags.html) return;
 
   // A replay refits over a hundred times, and each fit of `evolved` takes seconds.
-  const all = SCORERS.filter((name) => name !== 'evolved' || protocol.name !== 'replay');
-  const names = flags.scorer ? [flags.scorer] : all;
-  const progress = await startProgress('Comparing', names.length);
+  const scorers = flags.scorer
+    ? [flags.scorer]
+    : SCORERS.filter((name) => name !== 'evolved' || !flags.replay);
   const contenders: Contender[] = [];
-  for (const name of names) progress.update(contenders.push(await contenderOf(name, evaluated)));
-  progress.stop();
-
-  const { spam, ham } = sizeOf(corpus);
-  const blocks = [{ text: `${spam} spam and ${ham} ham, ${how}.` }, ...comparison(contenders)];
-  const sections = [
+  await withProgress('Comparing', scorers.length, async (step) => {
+    for (const scorer of scorers) {
+      const its = scorer === settings.scorer ? runs : await runsOf(corpus, flags, { ...settings, scorer });
+      // The cutoffs that are shown are those of its last fit.
+      const [{ cutoffs }] = its.flat().slice(-1);
+      contenders.push({ name: scorer, runs: its, cutoffs });
+      step();
+    }
+  });
+  const blocks = [{ text: `${description}.` }, ...comparison(contenders)];
+  await writeReport(flags.html, 'Scorers side by side', [
     { title: 'On mail that they did not train on', blocks },
     ...centralLimitSections(corpus, contenders),
-  ];
-  await writeReport(flags.html, 'Scorers side by side', sections);
+  ]);
 }

@@ -3,6 +3,7 @@
 import type { Config } from '../../config/schema.ts';
 import { Classifier } from '../../filter/classifier.ts';
 import { scan, storedTask } from '../../filter/scan.ts';
+import { evenlyMixed } from '../../lab/splits.ts';
 import { readMailFiles } from '../../mailbox/mailboxes.ts';
 import type { Label, Reading } from '../../message/example.ts';
 import type { Store } from '../../store/store.ts';
@@ -15,22 +16,19 @@ import { fitModel } from '../../training/model.ts';
 const REFIT_GROWTH = 0.1;
 const MOST_IMBALANCE = 2;
 
-interface Offered {
+interface LabelledMessage {
   reading: Reading;
   label: Label;
   source: string;
 }
 
-/** The classes evenly mixed. One after the other, the scorer would call everything by the first. */
-async function mixed(corpora: Corpus[], run: TrainingRun): Promise<Offered[]> {
-  const classes: Record<Label, Offered[]> = { spam: [], ham: [] };
+/** The classes are readMixed, since a scorer that had seen only one would give that verdict to everything. */
+async function readMixed(corpora: Corpus[], run: TrainingRun): Promise<LabelledMessage[]> {
+  const mail: LabelledMessage[] = [];
   for (const { path, label, files } of corpora)
     for await (const { name, ...reading } of readMailFiles(files, run.onProblem, { label }))
-      classes[label].push({ reading, label, source: run.source ?? sourceOf(path, name) });
-  return Object.values(classes)
-    .flatMap((own) => own.map((offered, place) => ({ offered, along: place / own.length })))
-    .sort((a, b) => a.along - b.along)
-    .map(({ offered }) => offered);
+      mail.push({ reading, label, source: run.source ?? sourceOf(path, name) });
+  return evenlyMixed(mail);
 }
 
 /**
@@ -50,7 +48,7 @@ export async function trainOnError(
   config: Config,
 ): Promise<Trained> {
   const trained: Trained = { spam: 0, ham: 0, relabelled: 0, known: 0 };
-  const mail = await mixed(corpora, run);
+  const mail = await readMixed(corpora, run);
   const files = filesIn(corpora).length;
   await fitModel(store, config.scoring);
   const classifier = await new Classifier(store).update(config.scoring);

@@ -2,8 +2,8 @@
 import type { Config } from '../../config/schema.ts';
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { counted } from '../../counted.ts';
-import { roundsSection } from '../../lab/rounds/findings.ts';
 import { repetition } from '../../lab/rounds/repetition.ts';
+import { roundsSection } from '../../lab/rounds/rounds-report.ts';
 import { loadMethod } from '../../scoring/methods.ts';
 import { amend } from '../../store/amend.ts';
 import { settingsInForce } from '../../store/applied.ts';
@@ -11,9 +11,8 @@ import { repeatsOf, withRepeats } from '../../store/entry.ts';
 import { storedImports } from '../../store/imports.ts';
 import { ledgerEntries } from '../../store/ledger.ts';
 import type { Store } from '../../store/store.ts';
-import { printSections, writeReport } from '../lab/findings.ts';
-import { corpusFor } from '../lab/samples.ts';
-import { LEAST_OF_A_CLASS } from '../lab/search-mail.ts';
+import { readCorpus } from '../lab/read-corpus.ts';
+import { showReport } from '../lab/show.ts';
 import { print, remark } from '../output.ts';
 
 const BUILT_ON_COUNTS: ScoringSettings['scorer'][] = ['fisher', 'central-limit-2', 'central-limit-3'];
@@ -40,17 +39,9 @@ export async function trainRounds(
 ): Promise<void> {
   const settings = settingsInForce(store, config.scoring);
   const scorer = BUILT_ON_COUNTS.includes(settings.scorer) ? settings.scorer : 'fisher';
-  const corpus = await corpusFor({}, config, store, LEAST_OF_A_CLASS);
-
-  const found = repetition(
-    await loadMethod(scorer),
-    settings,
-    { corpus, imports: storedImports(store) },
-    count,
-  );
-  const sections = [roundsSection(found, scorer)];
-  printSections(sections);
-  await writeReport(html, 'Repetitive training', sections);
+  const mail = { corpus: await readCorpus({}, config, store), imports: storedImports(store) };
+  const found = repetition(await loadMethod(scorer), settings, mail, count);
+  await showReport('Repetitive training', [roundsSection(found, scorer)], { html });
   record(store, found.repeats, run);
   if (found.best === 0) print('No round missed less than full training, so every message counts once.');
   else

@@ -1,7 +1,6 @@
 // Scorers side by side, on the same test mail: their figures, ROC curves and score histograms.
 import type { Cutoffs } from '../../scoring/scorer.ts';
-import { bandCounts, meanFigures, missedAt, type Outcome, ranked } from '../metrics.ts';
-import { mean } from '../tune/anova.ts';
+import { bandCounts, mean, meanFigures, missedAt, type Outcome, ranked } from '../metrics.ts';
 import { type Block, type Chart, percent } from './document.ts';
 
 export interface Contender {

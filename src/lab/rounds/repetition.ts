@@ -3,9 +3,10 @@
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { bandOf, type Counts, type Imported, type Method } from '../../scoring/scorer.ts';
 import type { Sample } from '../corpus.ts';
-import { trainedScorer, trainingOf, wordlistOf } from '../memory.ts';
+import { holdoutOf } from '../holdout.ts';
+import { trainedScorer } from '../memory.ts';
 import { ranked } from '../metrics.ts';
-import { folds, sizeOf } from '../splits.ts';
+import { sizeOf } from '../splits.ts';
 import { tested } from '../trials.ts';
 import { measured } from '../tune/measure.ts';
 
@@ -33,24 +34,17 @@ export function repetition(
   { corpus, imports }: { corpus: Sample[]; imports: Imported[] },
   count: number,
 ): Repetition {
-  // Repeats of an earlier run are left behind, so that running it again changes nothing.
-  const { train, test } = folds(
-    corpus.map((sample) => ({ ...sample, repeats: 1 })),
-    3,
-  )[2];
-  const wordlist = wordlistOf(train, imports);
-  const training = trainingOf(train, imports, wordlist);
-  const target = Math.floor(sizeOf(test).ham * settings.ham_as_spam);
+  // Repeats from an earlier run are ignored, so that running it again changes nothing.
+  const once = corpus.map((sample) => ({ ...sample, repeats: 1 }));
+  const { train, test, training } = holdoutOf(once, imports, 3);
+  const design = { runs: 1, target: Math.floor(sizeOf(test).ham * settings.ham_as_spam) };
 
   const rounds: Round[] = [];
   const repeats = new Map<string, number>();
   let kept = { best: 0, repeats: new Map(repeats) };
   for (;;) {
     const scorer = trainedScorer(method, training, settings);
-    const { cutoff, missed } = measured(ranked(test.map((sample) => tested(scorer, sample))), {
-      runs: 1,
-      target,
-    });
+    const { cutoff, missed } = measured(ranked(test.map((sample) => tested(scorer, sample))), design);
     const bands = { cutoffs: { ham: scorer.cutoffs.ham, spam: cutoff }, missing: undefined };
     const wrong = train.filter(
       ({ example, label }) => bandOf(scorer.score(example), bands).toLowerCase() !== label,
@@ -61,7 +55,7 @@ export function repetition(
       return { rounds, ...kept, train: sizeOf(train), test: sizeOf(test) };
 
     for (const sample of wrong) {
-      wordlist.add(sample);
+      training.wordlist.add(sample);
       repeats.set(sample.fingerprint, (repeats.get(sample.fingerprint) ?? 1) + 1);
     }
   }

@@ -1,5 +1,6 @@
 // Two-way analysis of variance with interaction, for a balanced design.
 import betainc from '@stdlib/math-base-special-betainc';
+import { mean } from '../metrics.ts';
 
 export interface Term {
   source: string;
@@ -9,10 +10,6 @@ export interface Term {
   /** Absent for the residuals, and where they are zero, since then no ratio exists. */
   f?: number;
   p?: number;
-}
-
-export function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
 function squares(values: number[], centre: number): number {

@@ -1,8 +1,9 @@
 // Greg Louis's grid of s and min_dev, and his compromise between corpora.
 import type { FisherSettings } from '../../config/sections/scoring.ts';
-import { mean, type Term, twoWayAnova } from './anova.ts';
-import { type Digests, spamicities, sumsAt } from './digests.ts';
-import { byClass, type Design, type Measure, measured } from './measure.ts';
+import { mean } from '../metrics.ts';
+import { type Term, twoWayAnova } from './anova.ts';
+import { type ReducedMail, spamicities, sumsAt } from './leave-one-out.ts';
+import { type Design, type Measure, measured } from './measure.ts';
 
 /** From 4.64 down to 1e-8, three to a decade. */
 export const S_VALUES = Array.from({ length: 27 }, (_, at) => Number((10 ** ((2 - at) / 3)).toPrecision(3)));
@@ -15,7 +16,7 @@ const BEST = 15;
 export interface Point extends Measure {
   s: number;
   minDev: number;
-  /** The mean error of this point and those around it. A lone low point is luck, and does not recur. */
+  /** The mean error of this point and those around it. A single low point is usually luck. */
   nearby: number;
 }
 
@@ -25,13 +26,13 @@ export interface Grid {
   anova: Term[];
 }
 
-export function gridOf(digests: Digests, base: FisherSettings, design: Design, onRow?: () => void): Grid {
+export function gridOf(mail: ReducedMail, base: FisherSettings, design: Design, onRow: () => void): Grid {
   const rows = S_VALUES.map((s) => {
-    onRow?.();
-    return sumsAt(digests, s, base.x, MIN_DEVS).map((sums, at) => ({
+    onRow();
+    return sumsAt(mail, s, base.x, MIN_DEVS).map((sums, at) => ({
       s,
       minDev: MIN_DEVS[at],
-      ...measured(byClass(spamicities(sums, base), digests.labels), design),
+      ...measured(spamicities(sums, base), design),
     }));
   });
   const errors = rows.map((row) => row.map((point) => point.runs));

@@ -1,6 +1,5 @@
 // Greg Louis's measure of a setting: pool the ham, find the cutoff that flags the target number of it,
 // and count the spam that each run then misses.
-import type { Label } from '../../message/example.ts';
 import { type Ranked, rankError } from '../metrics.ts';
 
 export interface Measure {
@@ -25,17 +24,6 @@ export interface Design {
 /** The paper's largest target, or 1% of the ham if that is less. With fewer, one odd ham decides all. */
 export function defaultTarget(ham: number): number {
   return Math.min(21, Math.floor(ham / 100));
-}
-
-/** Each class's scores, in the order of the messages. */
-export function byClass(scores: Float64Array, labels: Label[]): Ranked {
-  const of = (label: Label): Float64Array => {
-    const own = new Float64Array(scores.length);
-    let length = 0;
-    for (let at = 0; at < scores.length; at++) if (labels[at] === label) own[length++] = scores[at];
-    return own.subarray(0, length);
-  };
-  return { spam: of('spam'), ham: of('ham') };
 }
 
 export function measured({ spam, ham }: Ranked, { runs, target }: Design): Measure {

@@ -1,26 +1,28 @@
 // After the grid: searches x, and then the two effective size factors, at the chosen s and min_dev.
 import type { FisherSettings } from '../../config/sections/scoring.ts';
-import { mean } from './anova.ts';
-import { type Digests, type Sums, spamicities, sumsAt } from './digests.ts';
-import { byClass, type Design, measured } from './measure.ts';
+import { mean, type Ranked } from '../metrics.ts';
+import { type ReducedMail, type Sums, spamicities, sumsAt } from './leave-one-out.ts';
+import { type Design, measured } from './measure.ts';
 
 const X_VALUES = [0.4, 0.43, 0.46, 0.49, 0.52, 0.55, 0.58, 0.61];
 /** Powers of 0.75, as bogotune takes them. */
 const SIZE_FACTORS = [0, 2, 5, 8, 11, 14, 17, 20].map((power) => Number((0.75 ** power).toPrecision(3)));
 
 export interface Searched {
-  digests: Digests;
+  mail: ReducedMail;
   design: Design;
 }
 
 export interface Refined {
   settings: FisherSettings;
+  /** Of each corpus. */
+  scores: Ranked[];
   /** Means over the corpora. */
   percent: number;
   rankError: number;
 }
 
-/** Of so many candidates, one is lower by chance on either figure. So a change must lower both. */
+/** Among so many candidates, chance alone lowers one figure. So a change must lower both. */
 function bestAmong(start: Refined, candidates: Refined[]): Refined {
   const better = candidates.filter((one) => one.percent < start.percent && one.rankError < start.rankError);
   return better.sort((a, b) => a.percent - b.percent || a.rankError - b.rankError)[0] ?? start;
@@ -28,13 +30,13 @@ function bestAmong(start: Refined, candidates: Refined[]): Refined {
 
 export function refined(corpora: Searched[], start: FisherSettings): Refined {
   const sumsFor = ({ s, x, min_dev }: FisherSettings): Sums[] =>
-    corpora.map(({ digests }) => sumsAt(digests, s, x, [min_dev])[0]);
+    corpora.map(({ mail }) => sumsAt(mail, s, x, [min_dev])[0]);
   function tried(settings: FisherSettings, sums = sumsFor(settings)): Refined {
-    const measures = corpora.map(({ digests, design }, at) =>
-      measured(byClass(spamicities(sums[at], settings), digests.labels), design),
-    );
+    const scores = sums.map((own) => spamicities(own, settings));
+    const measures = corpora.map(({ design }, at) => measured(scores[at], design));
     return {
       settings,
+      scores,
       percent: mean(measures.map(({ percent }) => percent)),
       rankError: mean(measures.map(({ rankError }) => rankError)),
     };

@@ -2,23 +2,22 @@
 import type { FisherSettings, ScoringSettings } from '../../config/sections/scoring.ts';
 import { cutoffsFrom } from '../../scoring/cutoffs.ts';
 import type { Counts, Cutoffs } from '../../scoring/scorer.ts';
-import type { Field } from '../contest.ts';
+import type { Holdout } from '../holdout.ts';
 import { cutoffAt, type Ranked } from '../metrics.ts';
-import { sizeOf } from '../splits.ts';
-import { digestsOf, spamicities, sumsAt } from './digests.ts';
 import { bestOf, type Choice, type Grid, gridOf } from './grid.ts';
-import { byClass, defaultTarget } from './measure.ts';
-import { refined, type Searched } from './refine.ts';
+import { reducedMail } from './leave-one-out.ts';
+import { defaultTarget } from './measure.ts';
+import { type Refined, refined } from './refine.ts';
 
 /** The grid is searched at bogofilter's own values, so that earlier tuning does not steer it. */
 const UNREFINED = { x: 0.52, spam_esf: 1, ham_esf: 1 };
 
 /** bogofilter's cutoffs. The Unsure band is no wider than theirs unless some message calls for it. */
 const USUAL = { ham: 0.45, spam: 0.99 };
-/** How far the bands keep from a score that means nothing. */
-const DOUBT = 0.001;
+/** The gap between a cutoff and a score that must stay Unsure. */
+const GAP = 0.001;
 
-export interface Surveyed extends Grid {
+export interface CorpusGrid extends Grid {
   name: string;
   size: Counts;
   target: number;
@@ -30,20 +29,14 @@ export interface Tuning {
   recommended: FisherSettings;
   /** Its mean percent error, measured like the grid's. */
   percent: number;
-  corpora: Surveyed[];
+  corpora: CorpusGrid[];
 }
 
-export interface Options {
-  runs: number;
-  target?: number;
-  onRow?(): void;
-}
-
-/** Fisher's scores crowd at 0, 0.5 and 1, so a smooth tail says little of them. These bounds make up for that. */
+/** Fisher's scores crowd at 0, 0.5 and 1, where `cutoffsFrom` expects smooth tails. So its cutoffs are bounded here. */
 function cutoffsFor({ spam, ham }: Ranked, hamAsSpam: number): Cutoffs {
   const own = cutoffsFrom(spam, ham, hamAsSpam);
   const canShowShare = ham.length * hamAsSpam >= 1;
-  const aboveHam = cutoffAt(ham.toSorted(), hamAsSpam) + DOUBT;
+  const aboveHam = cutoffAt(ham.toSorted(), hamAsSpam) + GAP;
   const least = Math.max(own.spam, aboveHam, canShowShare ? 0 : USUAL.spam);
   return {
     ham: spam.every((score) => score > USUAL.ham) ? Math.max(own.ham, USUAL.ham) : own.ham,
@@ -52,14 +45,11 @@ function cutoffsFor({ spam, ham }: Ranked, hamAsSpam: number): Cutoffs {
 }
 
 /** The most cautious of each corpus's cutoffs. */
-function withCutoffs(settings: FisherSettings, corpora: Searched[], hamAsSpam: number): FisherSettings {
-  const all = corpora.map(({ digests }) => {
-    const [sums] = sumsAt(digests, settings.s, settings.x, [settings.min_dev]);
-    return cutoffsFor(byClass(spamicities(sums, settings), digests.labels), hamAsSpam);
-  });
+function withCutoffs({ settings, scores }: Refined, hamAsSpam: number): FisherSettings {
+  const all = scores.map((own) => cutoffsFor(own, hamAsSpam));
   // Mail with no known token scores x, and mail with strong evidence both ways 0.5. Neither is a verdict.
-  const ham = Math.min(...all.map((cutoffs) => cutoffs.ham), settings.x - DOUBT, 0.5 - DOUBT);
-  const spam = Math.max(...all.map((cutoffs) => cutoffs.spam), settings.x + DOUBT, 0.5 + DOUBT);
+  const ham = Math.min(...all.map((cutoffs) => cutoffs.ham), settings.x - GAP, 0.5 - GAP);
+  const spam = Math.max(...all.map((cutoffs) => cutoffs.spam), settings.x + GAP, 0.5 + GAP);
   return {
     ...settings,
     ham_cutoff: Math.max(0, Number(ham.toPrecision(6))),
@@ -67,21 +57,25 @@ function withCutoffs(settings: FisherSettings, corpora: Searched[], hamAsSpam: n
   };
 }
 
-/** It reads only the `train` part of each field. */
-export function tuning(fields: Field[], settings: ScoringSettings, { runs, target, onRow }: Options): Tuning {
+/** It reads only the `train` part of each holdout, and calls `onRow` for each row of a grid. */
+export function tuning(
+  holdouts: (Holdout & { name: string })[],
+  settings: ScoringSettings,
+  { runs, target }: { runs: number; target?: number },
+  onRow: () => void,
+): Tuning {
   const base = { ...settings.fisher, ...UNREFINED };
-  const searched = fields.map(({ train, training }) => ({
-    digests: digestsOf(train, training.wordlist),
-    design: { runs, target: target ?? defaultTarget(sizeOf(train).ham) },
+  const searched = holdouts.map(({ train, training }) => ({
+    mail: reducedMail(train, training.wordlist),
+    design: { runs, target: target ?? defaultTarget(training.size.ham) },
   }));
-  const corpora = searched.map(({ digests, design }, at) => ({
-    name: fields[at].name,
-    size: sizeOf(fields[at].train),
+  const corpora = searched.map(({ mail, design }, at) => ({
+    name: holdouts[at].name,
+    size: holdouts[at].training.size,
     target: design.target,
-    ...gridOf(digests, base, design, onRow),
+    ...gridOf(mail, base, design, onRow),
   }));
   const best = bestOf(corpora.map(({ points }) => points));
   const found = refined(searched, { ...base, s: best[0].s, min_dev: best[0].minDev });
-  const recommended = withCutoffs(found.settings, searched, settings.ham_as_spam);
-  return { best, recommended, percent: found.percent, corpora };
+  return { best, recommended: withCutoffs(found, settings.ham_as_spam), percent: found.percent, corpora };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { objection } from '../../../src/lab/contest.ts';
+import { objection } from '../../../src/lab/holdout.ts';
 import { bogogate, configFile } from '../../support/bogogate.ts';
 import { clear, fileOf, run, trainedData } from '../../support/mail.ts';
 import { proxied } from '../../support/proxied.ts';

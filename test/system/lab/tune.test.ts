@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { spamAssassinCorpus } from '../../../scripts/corpus.ts';
 import { trainedScorer, trainingOf } from '../../../src/lab/memory.ts';
-import { digestsOf, spamicities, sumsAt } from '../../../src/lab/tune/digests.ts';
 import { bestOf, MIN_DEVS, S_VALUES } from '../../../src/lab/tune/grid.ts';
+import { reducedMail, spamicities, sumsAt } from '../../../src/lab/tune/leave-one-out.ts';
 import { measured } from '../../../src/lab/tune/measure.ts';
 import { fisher } from '../../../src/scoring/fisher.ts';
 import { hasStore } from '../../../src/store/store.ts';
@@ -18,17 +18,18 @@ test("the grid is the paper's", () => {
   expect([MIN_DEVS.length, MIN_DEVS[0], MIN_DEVS.at(-1)]).toEqual([24, 0.02, 0.48]);
 });
 
-test('a digest scores as fisher does when it is trained on all the other messages', () => {
+test('a reduced message scores as fisher does when it is trained on all the other messages', () => {
   const samples = blurredSamples(15).map((sample, at) => ({ ...sample, repeats: 1 + Number(at % 7 === 0) }));
-  const digests = digestsOf(samples, trainingOf(samples).wordlist);
+  const reduced = reducedMail(samples, trainingOf(samples).wordlist);
   for (const [s, spam_esf] of [
     [1, 1],
     [1e-6, 0.4],
   ]) {
-    const sums = sumsAt(digests, s, 0.47, MIN_DEVS);
+    const sums = sumsAt(reduced, s, 0.47, MIN_DEVS);
     for (const level of [0, 11, 23]) {
       const settings = { s, x: 0.47, min_dev: MIN_DEVS[level], spam_esf, ham_esf: 1 };
-      const scores = spamicities(sums[level], settings);
+      const { spam, ham } = spamicities(sums[level], settings);
+      const scores = [...spam, ...ham];
       for (const [at, { example }] of samples.entries()) {
         const scorer = trainedScorer(fisher, trainingOf(samples.toSpliced(at, 1)), { fisher: settings });
         expect(scores[at]).toBeCloseTo(scorer.score(example), 9);

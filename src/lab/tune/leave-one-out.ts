@@ -1,12 +1,12 @@
 // Mail reduced to what Fisher's method reads of it, so that it can be scored under hundreds of settings
-// without being tokenized again. Each message meets the counts of all the others, and never its own.
+// without being tokenized again. Each message is scored on the counts of all the others, without its own.
 import type { FisherSettings } from '../../config/sections/scoring.ts';
-import type { Label } from '../../message/example.ts';
 import { combine } from '../../scoring/fisher.ts';
 import type { Counts, Wordlist } from '../../scoring/scorer.ts';
 import { tokenSpamicity } from '../../scoring/token-spamicity.ts';
 import { tokenize } from '../../tokens/tokenize.ts';
-import type { Lesson } from '../memory.ts';
+import type { Sample } from '../corpus.ts';
+import type { Ranked } from '../metrics.ts';
 
 /** Tokens with the same counts have the same spamicity under any settings, so it is worked out once. */
 interface Kind {
@@ -14,21 +14,22 @@ interface Kind {
   totals: Counts;
 }
 
-export interface Digests {
+export interface ReducedMail {
   kinds: Kind[];
-  /** For each message, the kind of each of its tokens. */
+  /** For each message, spam first, the kind of each of its tokens. */
   messages: Int32Array[];
-  labels: Label[];
+  spamCount: number;
 }
 
 /** For each message: how many tokens count, and their sums of ln f and of ln(1 − f). */
-export type Sums = Record<'kept' | 'lnF' | 'lnNotF', Float64Array>;
+export type Sums = Record<'kept' | 'lnF' | 'lnNotF', Float64Array> & { spamCount: number };
 
-/** The wordlist must count the lessons. */
-export function digestsOf(lessons: Lesson[], wordlist: Wordlist): Digests {
+/** The wordlist must count the samples. */
+export function reducedMail(samples: Sample[], wordlist: Wordlist): ReducedMail {
   const kinds: Kind[] = [];
   const groups = new Map<string, Map<number, number>>();
-  const messages = lessons.map(({ example, label, repeats = 1 }) => {
+  const [spam, ham] = ['spam', 'ham'].map((label) => samples.filter((one) => one.label === label));
+  const messages = [...spam, ...ham].map(({ example, label, repeats = 1 }) => {
     const lessOwn = (counts: Counts): Counts => ({ ...counts, [label]: counts[label] - repeats });
     const totals = lessOwn(wordlist.totals);
     const known = groups.get(label + repeats) ?? new Map<number, number>();
@@ -41,18 +42,23 @@ export function digestsOf(lessons: Lesson[], wordlist: Wordlist): Digests {
       return known.get(key) as number;
     });
   });
-  return { kinds, messages, labels: lessons.map(({ label }) => label) };
+  return { kinds, messages, spamCount: spam.length };
 }
 
 /** The sums for each of `minDevs`, which must rise, from one pass over the tokens. */
-export function sumsAt({ kinds, messages }: Digests, s: number, x: number, minDevs: number[]): Sums[] {
+export function sumsAt(
+  { kinds, messages, spamCount }: ReducedMail,
+  s: number,
+  x: number,
+  minDevs: number[],
+): Sums[] {
   const f = Float64Array.from(kinds, ({ counts, totals }) => tokenSpamicity(counts, totals, s, x));
   const lnF = f.map((value) => Math.log(value));
   const lnNotF = f.map((value) => Math.log1p(-value));
   // A token goes to the sums of the highest min_dev that keeps it, and those flow down to the lower ones.
   const highest = Int32Array.from(f, (value) => minDevs.findLastIndex((dev) => Math.abs(value - 0.5) > dev));
   const column = (): Float64Array => new Float64Array(messages.length);
-  const all = minDevs.map(() => ({ kept: column(), lnF: column(), lnNotF: column() }));
+  const all = minDevs.map(() => ({ kept: column(), lnF: column(), lnNotF: column(), spamCount }));
   for (const [message, tokens] of messages.entries()) {
     for (let at = 0; at < tokens.length; at++) {
       const kind = tokens[at];
@@ -71,6 +77,8 @@ export function sumsAt({ kinds, messages }: Digests, s: number, x: number, minDe
   return all;
 }
 
-export function spamicities({ kept, lnF, lnNotF }: Sums, settings: FisherSettings): Float64Array {
-  return kept.map((count, message) => combine(count, lnF[message], lnNotF[message], settings));
+/** Each class's scores, in the order of its messages. */
+export function spamicities({ kept, lnF, lnNotF, spamCount }: Sums, settings: FisherSettings): Ranked {
+  const scores = kept.map((count, message) => combine(count, lnF[message], lnNotF[message], settings));
+  return { spam: scores.subarray(0, spamCount), ham: scores.subarray(spamCount) };
 }

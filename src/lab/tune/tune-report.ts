@@ -3,7 +3,7 @@ import { stringify } from 'smol-toml';
 import type { Chart, Section } from '../report/document.ts';
 import type { Term } from './anova.ts';
 import { type Choice, LEAST_S, MIN_DEVS, S_VALUES } from './grid.ts';
-import type { Surveyed, Tuning } from './tuning.ts';
+import type { CorpusGrid, Tuning } from './tuning.ts';
 
 /** R's bound, below which a p-value is rounding. */
 const LEAST_P = 2.2e-16;
@@ -29,7 +29,7 @@ function surface(title: string, values: number[], ceiling: number, best: Choice[
   };
 }
 
-function gridSection({ name, size, target, points, anova }: Surveyed, best: Choice[]): Section {
+function gridSection({ name, size, target, points, anova }: CorpusGrid, best: Choice[]): Section {
   const errors = points.map(({ percent }) => percent);
   const cutoffs = points.map(({ cutoff }) => cutoff);
   const ceiling = Float64Array.from(errors).sort()[Math.floor(errors.length * 0.8)];

@@ -1,37 +1,35 @@
-// Tries settings on mail that the search for them did not see, and says whether they should take over.
+// Holds mail out of a search for settings, and decides on that mail whether they beat the live ones.
 import type { ScoringSettings } from '../config/sections/scoring.ts';
 import { loadMethod } from '../scoring/methods.ts';
-import type { Imported, Training } from '../scoring/scorer.ts';
+import type { Imported } from '../scoring/scorer.ts';
 import type { Sample } from './corpus.ts';
-import { trainedScorer, trainingOf } from './memory.ts';
+import { type MemoryTraining, trainingOf } from './memory.ts';
 import { type Figures, meanFigures, type Outcome } from './metrics.ts';
 import type { Contender } from './report/comparison.ts';
 import { folds, type Split } from './splits.ts';
-import { tested } from './trials.ts';
+import { trial } from './trials.ts';
 
-/** The mail of one search: `train` is all that it may see. */
-export interface Field extends Split<Sample> {
-  name: string;
+/** A search may see only `train`. */
+export interface Holdout extends Split<Sample> {
   /** Of `train` and the imports. It is counted once, for the search and for every contender. */
-  training: Training;
+  training: MemoryTraining;
 }
 
-/** Every fifth message of each class is kept from the search. */
-export function fieldOf(name: string, corpus: Sample[], imports: Imported[]): Field {
-  const { train, test } = folds(corpus, 5)[4];
-  return { name, train, test, training: trainingOf(train, imports) };
+/** Holds out the last of `every` so many messages of each class. */
+export function holdoutOf(corpus: Sample[], imports: Imported[], every = 5): Holdout {
+  const { train, test } = folds(corpus, every)[every - 1];
+  return { train, test, training: trainingOf(train, imports) };
 }
 
-/** With a run for each field. */
+/** How these settings do on the held-out mail, with a run for each holdout. */
 export async function contender(
   name: string,
   settings: ScoringSettings,
-  fields: Field[],
+  holdouts: Holdout[],
 ): Promise<Contender> {
   const method = await loadMethod(settings.scorer);
-  const scorers = fields.map(({ training }) => trainedScorer(method, training, settings));
-  const runs = fields.map(({ test }, at) => test.map((sample) => tested(scorers[at], sample)));
-  return { name, runs, cutoffs: scorers[0].cutoffs };
+  const runs = holdouts.map((holdout) => trial(method, holdout, settings));
+  return { name, runs, cutoffs: runs[0][0].cutoffs };
 }
 
 /** Each one's name and figures, for JSON. */
@@ -40,8 +38,8 @@ export function standings(contenders: Contender[]): (Figures & { name: string })
 }
 
 /**
- * On what count the challenger is worse than the live settings, if on any. Every count matters, or narrow
- * bands alone would win. Ham as Spam is no worse while it is within `allowed`.
+ * In what way the challenger is worse than the live settings, if in any. All three figures are checked, or
+ * a narrower Unsure band alone would win. Ham marked Spam may rise as far as `allowed`.
  */
 export function harm(challenger: Contender, live: Contender, allowed: number): string | undefined {
   const [ours, theirs] = [challenger, live].map(({ runs }) => meanFigures(runs));
