@@ -15,16 +15,16 @@ const INTRODUCTION = `# Configuration
 <!-- Made from src/config by \`npm run docs\`. -->
 
 The configuration is one TOML file, in UTF-8. Every setting is optional, and a flag of \`serve\` wins over its setting.
-A wrong key or value stops the command, with the file, the key and the mend.
+A wrong key or value stops the command, and the error gives the file, the key and the fix.
 
 | What | Where it is looked for, in order |
 | --- | --- |
 | The configuration | \`--config FILE\`; \`/etc/bogogate/bogogate.toml\`, unless \`--data\` names another store than that file's; the defaults |
 | The data folder | \`--data DIR\`; \`data\`; \`/var/lib/bogogate\` if it exists; \`$XDG_DATA_HOME/bogogate\`, which is \`~/.local/share/bogogate\` by default |
 
-Where the daemon's store is closed to a user, \`bogogate bogofilter\` takes that user's own.
+If a user may not read the daemon's store, \`bogogate bogofilter\` uses that user's own.
 
-An address is \`host:port\`, \`[::1]:port\` or the path of a socket. A relative path of a file or folder counts from the
+An address is \`host:port\`, \`[::1]:port\` or the path of a socket. A relative path of a file or folder is relative to the
 configuration's own folder. [config/bogogate.toml](../config/bogogate.toml) is a short example.
 `;
 

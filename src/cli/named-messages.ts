@@ -9,7 +9,7 @@ import type { Store } from '../store/store.ts';
 import { remark } from './output.ts';
 
 function storedMessage(store: Store, id: string): NamedReading {
-  const fingerprint = findById(store, 'queueExamples', id) ?? findById(store, 'examples', id);
+  const fingerprint = findById(store, id);
   const example = fingerprint && storedExample(store, fingerprint);
   if (!example) throw new UserError(`${id} is neither a path nor the id of a queued or trained message`);
   return { name: id, fingerprint, example };

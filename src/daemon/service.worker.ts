@@ -14,7 +14,7 @@ type Start = (context: StoreContext) => Service | Promise<Service>;
 const SERVICES: Record<ServiceName, () => Promise<{ start: Start }>> = {
   writer: () => import('./writer.ts'),
   web: () => import('../web/service.ts'),
-  digest: () => import('../review/digest-service.ts'),
+  digest: () => import('../review/digest.ts'),
   folders: () => import('../training/folders/service.ts'),
   cluster: () => import('../cluster/service.ts'),
 };

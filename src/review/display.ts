@@ -1,33 +1,26 @@
 // Mail as the page and the terminal show it. Every text here has passed `printable`, so none of it can
 // steer a terminal or reorder what stands beside it.
 import type { Classifier } from '../filter/classifier.ts';
-import { type Example, fieldValue } from '../message/example.ts';
+import type { Example } from '../message/example.ts';
 import type { Link } from '../message/links.ts';
 import { readable } from '../message/readable.ts';
 import { printable, printableLines } from '../printable.ts';
 import { type Band, type Cutoffs, type Evidence, strongestFirst } from '../scoring/scorer.ts';
+import { queuedExample } from '../store/queue.ts';
 import type { Waiting } from '../store/tables.ts';
 import { tokenize } from '../tokens/tokenize.ts';
 import { wordsOf, Zone } from '../tokens/tokens.ts';
 import type { Group, Item } from './groups.ts';
-import { Marker, type Piece } from './highlight.ts';
+import { highlight, type Piece } from './highlight.ts';
 import type { ReviewQueue } from './queue.ts';
 
-export interface Summary {
-  id: string;
-  from: string;
-  subject: string;
-  /** When it arrived, in milliseconds since 1970. */
-  time: number;
-  spamicity: number;
-  envelope: Waiting['envelope'];
-}
+export type Summary = Waiting & { id: string };
 
-/** The summary is that of the member to show. */
-export interface ShownGroup extends Summary {
+/** A group, with the summary of its most typical member. */
+export interface GroupSummary extends Summary {
   ids: string[];
   band: Band;
-  /** How many different ones the members have. */
+  /** How many different senders and subjects the members have. */
   senders: number;
   subjects: number;
   /** How many members are also held. */
@@ -40,7 +33,7 @@ export interface Member extends Summary {
   differs?: string[];
 }
 
-export interface ShownMessage {
+export interface MessageDetails {
   fields: { name: string; value: Piece[] }[];
   text: Piece[];
   links: Link[];
@@ -72,11 +65,7 @@ export function summaryOf(id: string, { from, subject, time, spamicity, envelope
   };
 }
 
-export function headlineOf(example: Example): Pick<Summary, 'from' | 'subject'> {
-  return { from: printable(fieldValue(example, 'from')), subject: printable(fieldValue(example, 'subject')) };
-}
-
-export function shownGroup(queue: ReviewQueue, group: Group): ShownGroup {
+export function groupSummary(queue: ReviewQueue, group: Group): GroupSummary {
   const [first] = group;
   return {
     ...summaryOf(first.fingerprint, first),
@@ -89,24 +78,22 @@ export function shownGroup(queue: ReviewQueue, group: Group): ShownGroup {
   };
 }
 
-/** So that a stranger cannot hide far down: each further sender comes first, and then the least alike. */
-function oddestFirst(shown: Item, others: Item[]): Item[] {
+/** `shown`, one copy from each other sender, then the least alike, so that an odd one cannot hide far down. */
+function oddestFirst(shown: Item): Item[] {
   const senders = new Set([shown.from]);
-  const byLikeness = others.toSorted((a, b) => a.likeness - b.likeness || a.time - b.time);
+  const byLikeness = [...shown.family.members].sort((a, b) => a.likeness - b.likeness || a.time - b.time);
   const strangers = byLikeness.filter(({ from }) => !senders.has(from) && senders.add(from));
-  return [...new Set([...strangers, ...byLikeness])];
+  return [...new Set([shown, ...strangers, ...byLikeness])];
 }
 
 /** The message, and then its near copies. Empty if it no longer waits. */
 export function membersOf(queue: ReviewQueue, fingerprint: string): Member[] {
-  const { queueExamples } = queue.store.tables;
   const wordsIn = (item: Item): Set<string> =>
-    wordsOf(tokenize(queueExamples.get(item.fingerprint) ?? { fields: [], parts: [] }), [Zone.text]);
-  const shown = queue.backlog.get(fingerprint);
+    wordsOf(tokenize(queuedExample(queue.store, item.fingerprint) ?? { fields: [], parts: [] }), [Zone.text]);
+  const shown = queue.backlog.items.get(fingerprint);
   if (!shown) return [];
   const known = wordsIn(shown);
-  const others = queue.backlog.familyOf(fingerprint).filter((item) => item !== shown);
-  return [shown, ...oddestFirst(shown, others)].map((item, at) => {
+  return oddestFirst(shown).map((item, at) => {
     const summary = summaryOf(item.fingerprint, item);
     if (at > COMPARED_MEMBERS) return summary;
     const differs = [...wordsIn(item)].filter((word) => !known.has(word));
@@ -114,22 +101,22 @@ export function membersOf(queue: ReviewQueue, fingerprint: string): Member[] {
   });
 }
 
-export async function shownMessage(classifier: Classifier, example: Example): Promise<ShownMessage> {
+export function messageDetails(classifier: Classifier, example: Example): MessageDetails {
   const { fields, text, links, attachments } = readable(example);
   const { band, spamicity } = classifier.score(example);
   const evidence = classifier.missing ? [] : classifier.scorer.explain(example);
-  const spell = classifier.scorer.tokensOf;
-  const words = wordsOf(spell(example));
-  const marker = new Marker(
-    evidence.filter(({ token }) => words.has(token)),
-    spell,
-  );
+  const { tokensOf, cutoffs } = classifier.scorer;
+  const words = wordsOf(tokensOf(example));
+  const visible = evidence.filter(({ token }) => words.has(token));
   const strongest = strongestFirst(
     [1, -1].flatMap((sign) => evidence.filter(({ weight }) => sign * weight > 0).slice(0, EVIDENCE_EACH_WAY)),
   );
   return {
-    fields: fields.map(([name, value]) => ({ name, value: marker.mark(printable(value), name) })),
-    text: marker.mark(printableLines(text)),
+    fields: fields.map(([name, value]) => ({
+      name,
+      value: highlight(printable(value), visible, tokensOf, name),
+    })),
+    text: highlight(printableLines(text), visible, tokensOf),
     links: links.map(({ host, posesAs }) => ({
       host: printable(host),
       posesAs: posesAs && printable(posesAs),
@@ -137,7 +124,7 @@ export async function shownMessage(classifier: Classifier, example: Example): Pr
     attachments: attachments.map(({ name, type }) => ({ name: printable(name), type: printable(type) })),
     band,
     spamicity,
-    cutoffs: classifier.scorer.cutoffs,
+    cutoffs,
     evidence: strongest.map(({ token, weight }) => ({ token: printable(token), weight })),
   };
 }

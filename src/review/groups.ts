@@ -1,5 +1,5 @@
-// The waiting mail in groups of near copies, and the order in which to ask about them. It holds no
-// message text, reads no store, and takes constant time for each message that comes or goes.
+// Sorts the queued mail into groups of near copies, and ranks the groups by how much a label would teach. It
+// holds no message text, reads no store, and takes constant time for each message that comes or goes.
 import type { Example } from '../message/example.ts';
 import type { Band } from '../scoring/scorer.ts';
 import type { Waiting } from '../store/tables.ts';
@@ -8,27 +8,29 @@ import { bandsOf, likeness, type Sketch, sketchOf } from '../tokens/near-copies.
 
 export interface Item extends Waiting {
   fingerprint: string;
-  /** These two and `spamicity` are by the latest scoring. Rounds count the changes to the model. */
+  /** By the latest scoring, like `spamicity`. */
   band: Band;
+  /** Which version of the model scored it. See `ReviewQueue.scored`. */
   round: number;
   /** Its label was undone. The model may still lean on that label, so its band is not to be trusted. */
-  isRecalled: boolean;
-  /** To its group's founder, from 0 to 1. */
+  isUndone: boolean;
+  family: Family;
+  /** How like its family's first member it is, from 0 to 1. */
   likeness: number;
-  /** When a person last put it off, or 0. */
+  /** When a person last skipped it, or 0. */
   skippedAt: number;
 }
 
-/** Each member is a near copy of the founder itself, so no chain of small steps joins different mail. */
+/** Each member is a near copy of the first one, the founder, so no chain of small changes joins different mail. */
 interface Family {
   founder: Sketch;
   members: Set<Item>;
 }
 
-/** Never empty. The first is the one to show. */
+/** The members of a family that a listing selects, the most typical first. Never empty. */
 export type Group = Item[];
 
-/** What the oldest message is worth, where the newest is worth 1 more. */
+/** The weight of the oldest message. The newest weighs 1 more. */
 const WORTH_OF_OLDEST = 0.3;
 
 /**
@@ -43,56 +45,50 @@ function worthOf(group: Group, newness: (time: number) => number): number {
   return (sum / group.length) * (1 + Math.log(group.length));
 }
 
-/** The most typical first. */
-function inShowingOrder(members: Item[]): Group {
-  return members.sort((a, b) => b.likeness - a.likeness || a.time - b.time);
+/** Scales a time from 1 for the newest message down to 0 for the oldest, if that is at least a day older. */
+function newnessAmong(items: Iterable<Item>): (time: number) => number {
+  let [oldest, newest] = [Infinity, 0];
+  for (const { time } of items) {
+    oldest = Math.min(oldest, time);
+    newest = Math.max(newest, time);
+  }
+  return (time) => 1 - (newest - time) / Math.max(newest - oldest, DAY);
 }
 
 export class Backlog {
-  private readonly places = new Map<string, { item: Item; family: Family }>();
+  /** By fingerprint. Only `add` and `remove` change it. */
+  readonly items = new Map<string, Item>();
   private readonly families = new Set<Family>();
-  /** One family for each key, so a message is compared with a dozen others at most. */
+  /** One family for each MinHash band, so a message is compared with a dozen others at most. */
   private readonly byBand = new Map<number, Family>();
 
-  get size(): number {
-    return this.places.size;
-  }
-
-  get(fingerprint: string): Item | undefined {
-    return this.places.get(fingerprint)?.item;
-  }
-
-  *items(): Generator<Item> {
-    for (const { item } of this.places.values()) yield item;
-  }
-
-  add(scored: Omit<Item, 'likeness' | 'skippedAt'>, example: Example): void {
+  add(scored: Omit<Item, 'family' | 'likeness' | 'skippedAt'>, example: Example): void {
     const sketch = sketchOf(example);
     const bands = bandsOf(sketch);
-    const item: Item = { ...scored, likeness: 0, skippedAt: 0 };
-    let family: Family | undefined;
-    for (const band of bands) {
-      const candidate = this.byBand.get(band);
-      const share = candidate ? likeness(sketch, candidate.founder) : 0;
-      if (share <= item.likeness) continue;
-      family = candidate;
-      item.likeness = share;
+    const item: Item = {
+      ...scored,
+      family: { founder: sketch, members: new Set() },
+      likeness: 0,
+      skippedAt: 0,
+    };
+    for (const family of bands.flatMap((band) => this.byBand.get(band) ?? [])) {
+      const share = likeness(sketch, family.founder);
+      if (share > item.likeness) Object.assign(item, { family, likeness: share });
     }
-    if (!family) {
-      family = { founder: sketch, members: new Set() };
+    if (item.likeness === 0) {
       item.likeness = 1;
-      this.families.add(family);
-      for (const band of bands) this.byBand.set(band, family);
+      this.families.add(item.family);
+      for (const band of bands) this.byBand.set(band, item.family);
     }
-    family.members.add(item);
-    this.places.set(item.fingerprint, { item, family });
+    item.family.members.add(item);
+    this.items.set(item.fingerprint, item);
   }
 
   remove(fingerprint: string): void {
-    const place = this.places.get(fingerprint);
-    if (!place) return;
-    const { item, family } = place;
-    this.places.delete(fingerprint);
+    const item = this.items.get(fingerprint);
+    if (!item) return;
+    const { family } = item;
+    this.items.delete(fingerprint);
     family.members.delete(item);
     if (family.members.size > 0) return;
     this.families.delete(family);
@@ -100,28 +96,12 @@ export class Backlog {
       if (this.byBand.get(band) === family) this.byBand.delete(band);
   }
 
-  /** The message and all its near copies. */
-  familyOf(fingerprint: string): Item[] {
-    return [...(this.places.get(fingerprint)?.family.members ?? [])];
-  }
-
-  /** From 1 for the newest message down to 0 for the oldest, if that is a day older or more. */
-  private newness(): (time: number) => number {
-    let [oldest, newest] = [Infinity, 0];
-    for (const { item } of this.places.values()) {
-      oldest = Math.min(oldest, item.time);
-      newest = Math.max(newest, item.time);
-    }
-    const span = Math.max(newest - oldest, DAY);
-    return (time) => 1 - (newest - time) / span;
-  }
-
-  /** The wanted messages in groups: those that would teach most first, and those put off last. */
+  /** The wanted messages in groups: those that would teach most first, and skipped ones last. */
   groups(isWanted: (item: Item) => boolean): Group[] {
-    const newness = this.newness();
+    const newness = newnessAmong(this.items.values());
     const ranked: { group: Group; worth: number }[] = [];
     for (const { members } of this.families) {
-      const group = inShowingOrder([...members].filter(isWanted));
+      const group = [...members].filter(isWanted).sort((a, b) => b.likeness - a.likeness || a.time - b.time);
       if (group.length > 0) ranked.push({ group, worth: worthOf(group, newness) });
     }
     ranked.sort(

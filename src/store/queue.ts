@@ -6,7 +6,7 @@ import type { Example, Reading } from '../message/example.ts';
 import { printable } from '../printable.ts';
 import { DAY } from '../time.ts';
 import { ageCutoff } from './clock.ts';
-import { trainedExample } from './ledger.ts';
+import { isTrained, trainedExample } from './ledger.ts';
 import type { Store } from './store.ts';
 import type { Waiting } from './tables.ts';
 
@@ -15,19 +15,24 @@ export type Arrival = Reading & { waiting: Waiting };
 export type QueueItem = Waiting & { id: string; fingerprint: string };
 
 const ID_LENGTH = 12;
+const LAST_DIGEST = 'digest';
 
 /** The short name by which people refer to a message, in the queue and in the ledger. */
 export function idOf(fingerprint: string): string {
   return fingerprint.slice(0, ID_LENGTH);
 }
 
-/** The fingerprint in the queue or the ledger that `id` is the start of. */
-export function findById(store: Store, table: 'queueExamples' | 'examples', id: string): string | undefined {
+function findIn(table: Database<Example, string>, id: string): string | undefined {
   if (!/^[0-9a-f]{4,32}$/i.test(id)) return undefined;
   const start = id.toLowerCase();
-  const found = [...store.tables[table].getKeys({ start, end: `${start}g`, limit: 2 })];
+  const found = [...table.getKeys({ start, end: `${start}g`, limit: 2 })];
   if (found.length > 1) throw new UserError(`${id} fits several messages; give more of the id`);
   return found[0];
+}
+
+/** The fingerprint that starts with `id`, in the queue or else in the ledger. */
+export function findById(store: Store, id: string): string | undefined {
+  return findIn(store.tables.queueExamples, id) ?? findIn(store.tables.examples, id);
 }
 
 export function queuedFingerprints(store: Store): Iterable<string> {
@@ -58,13 +63,13 @@ export function* queueItems(store: Store): Generator<QueueItem> {
 }
 
 export function queuedMessage(store: Store, id: string): QueueItem & Reading {
-  const fingerprint = findById(store, 'queueExamples', id);
+  const fingerprint = findIn(store.tables.queueExamples, id);
   const example = fingerprint && store.tables.queueExamples.get(fingerprint);
   if (!example) throw new UserError(`no message ${printable(id)} is waiting; see \`bogogate queue list\``);
   return { ...itemOf(store, fingerprint), example };
 }
 
-/** Inside a transaction. */
+/** Call it inside a transaction. */
 export function dequeue(store: Store, fingerprint: string): void {
   const waiting = store.tables.queue.get(fingerprint);
   if (!waiting) return;
@@ -73,7 +78,7 @@ export function dequeue(store: Store, fingerprint: string): void {
   store.tables.queueOrder.removeSync([waiting.time, fingerprint]);
 }
 
-/** By the pages that it takes in the store's file. */
+/** The size of the table's pages in the store's file. */
 function bytesOf(table: Pick<Database, 'getStats'>): number {
   const pages = table.getStats() as Record<string, number>;
   return pages.pageSize * (pages.treeBranchPageCount + pages.treeLeafPageCount + pages.overflowPages);
@@ -100,14 +105,23 @@ export function pruneQueue(store: Store, settings: QueueSettings, now: number, m
 
 /** Adds those that are neither waiting nor labelled already, and keeps the queue within its bounds. */
 export function enqueue(store: Store, arrivals: Arrival[], settings: QueueSettings, now: number): void {
-  const { queue, queueExamples, queueOrder, examples } = store.tables;
+  const { queue, queueExamples, queueOrder } = store.tables;
   store.write(() => {
     for (const { fingerprint, example, waiting } of arrivals) {
-      if (queue.doesExist(fingerprint) || examples.doesExist(fingerprint)) continue;
+      if (queue.doesExist(fingerprint) || isTrained(store, fingerprint)) continue;
       queue.putSync(fingerprint, waiting);
       queueExamples.putSync(fingerprint, example);
       queueOrder.putSync([waiting.time, fingerprint], true);
     }
     pruneQueue(store, settings, now);
   });
+}
+
+/** The day on which the digest of the queue was last due and dealt with. */
+export function lastDigestDay(store: Store): string | undefined {
+  return store.tables.meta.get(LAST_DIGEST) as string | undefined;
+}
+
+export function saveDigestDay(store: Store, day: string): void {
+  store.write(() => store.tables.meta.putSync(LAST_DIGEST, day));
 }

@@ -4,30 +4,35 @@ import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { Logger } from 'pino';
 import * as v from 'valibot';
+import { statusOf } from '../filter/status.ts';
+import type { Example } from '../message/example.ts';
 import type { HeldAnywhere } from '../quarantine/held-mail.ts';
-import { membersOf, shownGroup, shownMessage, summaryOf } from '../review/display.ts';
+import { groupSummary, membersOf, messageDetails, type Summary, summaryOf } from '../review/display.ts';
 import type { ReviewQueue } from '../review/queue.ts';
 import { matching } from '../review/search.ts';
+import { isInCluster } from '../store/cluster.ts';
 import { labelOf } from '../store/entry.ts';
 import { entryOf, ledgerEntries, OVERLAY_LIMIT } from '../store/ledger.ts';
 import { findById, queueEntry, storedExample } from '../store/queue.ts';
+import { addTraffic, noTraffic, trafficSince } from '../store/traffic.ts';
+import { DAY } from '../time.ts';
 import { forget, planForgetting } from '../training/forget.ts';
 import { untilFitted } from '../training/model.ts';
 import { summarise } from '../training/summary.ts';
-import { overviewOf } from './overview.ts';
-import { recentLessons } from './recent-labels.ts';
+import { correctionsSince, recentLabels } from './recent-labels.ts';
 import type {
-  ForgetAnswer,
-  HeldAnswer,
+  ForgetResponse,
+  HeldResponse,
   HeldSummary,
-  LabelAnswer,
-  MessageAnswer,
-  QueueAnswer,
+  LabelResponse,
+  MessageResponse,
+  OverviewResponse,
+  QueueResponse,
   Tally,
-  TrainingAnswer,
+  TrainingResponse,
 } from './responses.ts';
 
-/** The one secret stands for no one person. */
+/** Everyone shares one secret, so labels from the page name no person. */
 const USER = 'web';
 
 const ids = v.pipe(v.array(v.pipe(v.string(), v.regex(/^[0-9a-f]{12,32}$/, 'Invalid id'))), v.nonEmpty());
@@ -42,7 +47,9 @@ function count(fallback: number, most: number): v.GenericSchema<string | undefin
   );
 }
 
-function misfit({ expected, path }: v.StrictObjectIssue): string {
+const limit = count(50, 10_000);
+
+function describeIssue({ expected, path }: v.StrictObjectIssue): string {
   if (!path) return 'it must be a JSON object';
   return expected === 'never' ? 'this route does not take it' : 'it is missing';
 }
@@ -51,7 +58,7 @@ function checked<E extends v.ObjectEntries>(
   entries: E,
   input: unknown,
 ): v.InferOutput<v.ObjectSchema<E, undefined>> {
-  const result = v.safeParse(v.strictObject(entries, misfit), input, { abortEarly: true });
+  const result = v.safeParse(v.strictObject(entries, describeIssue), input, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
   throw new HTTPException(400, { message: `${v.getDotPath(issue) ?? 'the body'}: ${issue.message}` });
@@ -73,40 +80,39 @@ export function createApi(queue: ReviewQueue, log: Logger): Hono {
 
   /** Ids may be as short as those that the commands print. */
   function fingerprintsOf(given: string[]): string[] {
-    return given.flatMap((id) =>
-      id.length === 32 ? id : (findById(store, 'queueExamples', id) ?? findById(store, 'examples', id) ?? []),
-    );
+    return given.flatMap((id) => (id.length === 32 ? id : (findById(store, id) ?? [])));
   }
 
   function tally(): Tally {
     const counts = { open: 0, sure: 0, held: quarantine.count };
-    for (const item of queue.backlog.items()) counts[queue.isOpen(item) ? 'open' : 'sure']++;
+    for (const item of queue.backlog.items.values()) counts[queue.statusOf(item)]++;
     return counts;
   }
 
   function heldSummary(held: HeldAnywhere): HeldSummary {
     const label = labelOf(entryOf(store, held.fingerprint));
-    return {
-      ...summaryOf(held.id, held),
-      band: held.band,
-      host: 'host' in held ? held.host : undefined,
-      label,
-    };
+    const host = 'host' in held ? held.host : undefined;
+    return { ...summaryOf(held.id, held), band: held.band, host, label };
+  }
+
+  async function messageOf(example: Example, summary: Partial<Summary>): Promise<MessageResponse> {
+    const classifier = await queue.classifier.update(queue.config.scoring);
+    return { ...summary, ...messageDetails(classifier, example) };
   }
 
   api.get('/queue', async (c) => {
     const show = v.optional(v.picklist(['open', 'sure']), 'open');
-    const query = checked({ search, show, limit: count(50, 10_000) }, c.req.query());
+    const query = checked({ search, show, limit }, c.req.query());
     await queue.refresh();
-    const groups = query.show === 'sure' ? queue.sureGroups(query.search) : queue.groups(query.search);
+    const groups = queue.groups(query.search, query.show);
     return c.json({
-      groups: groups.slice(0, query.limit).map((group) => shownGroup(queue, group)),
+      groups: groups.slice(0, query.limit).map((group) => groupSummary(queue, group)),
       total: groups.length,
       tally: tally(),
       work: queue.work,
       cutoffs: queue.classifier.scorer.cutoffs,
       missing: queue.classifier.missing,
-    } satisfies QueueAnswer);
+    } satisfies QueueResponse);
   });
 
   api.get('/queue/:id/members', (c) => {
@@ -121,7 +127,7 @@ export function createApi(queue: ReviewQueue, log: Logger): Hono {
     if (labelled.length === 0) throw gone();
     log.info({ label: body.label, messages: labelled.length }, 'labelled on the review page');
     const held = body.label === 'ham' ? quarantine.idsOf(labelled) : [];
-    return c.json({ labelled, training: queue.work.training, held } satisfies LabelAnswer);
+    return c.json({ labelled, training: queue.work.training, held } satisfies LabelResponse);
   });
 
   api.post('/queue/skip', async (c) => {
@@ -131,29 +137,23 @@ export function createApi(queue: ReviewQueue, log: Logger): Hono {
   });
 
   api.get('/messages/:id', async (c) => {
-    const classifier = await queue.classifier.update(queue.config.scoring);
     const [id] = fingerprintsOf([c.req.param('id')]);
     const example = id && storedExample(store, id);
     if (!example) throw gone();
     const waiting = queueEntry(store, id);
-    const summary = waiting ? summaryOf(id, waiting) : { id };
-    return c.json({ ...summary, ...(await shownMessage(classifier, example)) } satisfies MessageAnswer);
+    return c.json(await messageOf(example, waiting ? summaryOf(id, waiting) : { id }));
   });
 
   api.get('/held', (c) => {
-    const query = checked({ search, limit: count(50, 10_000) }, c.req.query());
+    const query = checked({ search, limit }, c.req.query());
     const found = quarantine.list().filter(matching(query.search));
     const messages = found.slice(0, query.limit).map(heldSummary);
-    return c.json({ messages, total: found.length, tally: tally() } satisfies HeldAnswer);
+    return c.json({ messages, total: found.length, tally: tally() } satisfies HeldResponse);
   });
 
   api.get('/held/:id', async (c) => {
     const held = await quarantine.read(c.req.param('id'));
-    const classifier = await queue.classifier.update(queue.config.scoring);
-    return c.json({
-      ...heldSummary(held),
-      ...(await shownMessage(classifier, held.example)),
-    } satisfies MessageAnswer);
+    return c.json(await messageOf(held.example, heldSummary(held)));
   });
 
   api.post('/held/:id/release', async (c) => {
@@ -173,13 +173,10 @@ export function createApi(queue: ReviewQueue, log: Logger): Hono {
   }
 
   api.get('/training', (c) => {
-    const query = checked({ source: v.optional(source), limit: count(50, 10_000) }, c.req.query());
-    const lessons = recentLessons(store, query.limit, query.source);
-    return c.json({
-      lessons,
-      sources: summarise(ledgerEntries(store)).sources,
-      tally: tally(),
-    } satisfies TrainingAnswer);
+    const query = checked({ source: v.optional(source), limit }, c.req.query());
+    const lessons = recentLabels(store, query.limit, query.source);
+    const { sources } = summarise(ledgerEntries(store));
+    return c.json({ lessons, sources, tally: tally() } satisfies TrainingResponse);
   });
 
   api.post('/training/undo', async (c) => {
@@ -198,19 +195,28 @@ export function createApi(queue: ReviewQueue, log: Logger): Hono {
     const plan = (dryRun ? planForgetting : forget)(store, selection);
     if (!dryRun) {
       log.info({ ...selection, messages: plan.length }, 'training forgotten on the review page');
-      // An overlay unlearns a run of like messages only in part.
+      // Until the next fit, the model unlearns a run of similar messages only in part.
       await untilFitted(store, queue.config.scoring);
     }
     return c.json({
       undone: plan.length,
       kept: plan.filter(({ after }) => after).length,
-    } satisfies ForgetAnswer);
+    } satisfies ForgetResponse);
   });
 
   api.get('/overview', async (c) => {
     const { days } = checked({ days: count(30, 90) }, c.req.query());
     await queue.refresh();
-    return c.json({ ...(await overviewOf(queue, days)), tally: tally() });
+    const since = Date.now() - days * DAY;
+    const hours = trafficSince(store, since);
+    return c.json({
+      status: statusOf(store, queue.classifier, queue.config, quarantine.count),
+      hours: hours.map(({ time, bands }) => ({ time, bands })),
+      ...hours.reduce(addTraffic, noTraffic()),
+      corrections: correctionsSince(store, since),
+      hosts: isInCluster(store) ? (await import('../cluster/lag.ts')).hostLags(store) : [],
+      tally: tally(),
+    } satisfies OverviewResponse);
   });
 
   return api;

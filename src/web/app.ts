@@ -1,4 +1,4 @@
-// The page's files, which hold no mail, and the API behind its guards. No request's address is logged.
+// Serves the page's files, which hold no mail, and the API behind its guards. No request's URL is logged.
 import { readdirSync, readFileSync } from 'node:fs';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';

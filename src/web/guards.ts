@@ -1,5 +1,5 @@
-// Who may ask. The secret travels in a header that a page must set itself, never in a cookie, so a browser
-// adds it to no other site's request. The checks on Host and Origin are a second wall.
+// Access control. The secret travels in a header that the page sets itself, never in a cookie, so a browser
+// adds it to no other site's request. The checks on Host and Origin are a second line of defence.
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { isIP } from 'node:net';
 import type { MiddlewareHandler } from 'hono';

@@ -1,20 +1,19 @@
-// What the API answers, as the page reads it. docs/api.md describes each.
+// The API's responses, which the page reads. docs/api.md describes each.
+import type { HostLag } from '../cluster/lag.ts';
+import type { Status } from '../filter/status.ts';
 import type { Label } from '../message/example.ts';
-import type { ShownGroup, ShownMessage, Summary } from '../review/display.ts';
-import type { ReviewQueue } from '../review/queue.ts';
+import type { GroupSummary, MessageDetails, Summary } from '../review/display.ts';
+import type { ReviewQueue, ReviewStatus } from '../review/queue.ts';
 import type { Band, Cutoffs } from '../scoring/scorer.ts';
+import type { Traffic } from '../store/tables.ts';
 import type { SourceCounts } from '../training/summary.ts';
-import type { Lesson } from './recent-labels.ts';
+import type { Corrections, RecentLabel } from './recent-labels.ts';
 
-export interface Tally {
-  /** Messages that are worth asking about, that have become sure, and that are held. */
-  open: number;
-  sure: number;
-  held: number;
-}
+/** How many messages have each review status, and how many are held. */
+export type Tally = Record<ReviewStatus | 'held', number>;
 
-export interface QueueAnswer {
-  groups: ShownGroup[];
+export interface QueueResponse {
+  groups: GroupSummary[];
   /** How many groups match, also past the limit. */
   total: number;
   tally: Tally;
@@ -23,7 +22,7 @@ export interface QueueAnswer {
   missing?: string;
 }
 
-export interface LabelAnswer {
+export interface LabelResponse {
   labelled: string[];
   /** How many labels are still on their way to the disk. */
   training: number;
@@ -38,22 +37,31 @@ export interface HeldSummary extends Summary {
   label?: Label;
 }
 
-export interface HeldAnswer {
+export interface HeldResponse {
   messages: HeldSummary[];
   total: number;
   tally: Tally;
 }
 
-export interface TrainingAnswer {
-  lessons: Lesson[];
+export interface TrainingResponse {
+  lessons: RecentLabel[];
   sources: SourceCounts[];
   tally: Tally;
 }
 
-export interface ForgetAnswer {
+export interface ForgetResponse {
   undone: number;
   /** How many of those messages keep a label, or get an earlier one back. */
   kept: number;
 }
 
-export type MessageAnswer = ShownMessage & Partial<Summary>;
+export interface OverviewResponse extends Traffic {
+  status: Status;
+  /** The hours in which there was mail, each by its start. */
+  hours: { time: number; bands: Traffic['bands'] }[];
+  corrections: Corrections;
+  hosts: HostLag[];
+  tally: Tally;
+}
+
+export type MessageResponse = MessageDetails & Partial<Summary>;

@@ -13,22 +13,22 @@ import { MINUTE } from '../time.ts';
 import { createApp } from './app.ts';
 import { noteAddress, secretIn } from './sign-in.ts';
 
-/** An open page asks far more often. This keeps little to be done when somebody next opens it. */
+/** Keeps the queue nearly current while no page is open, so that the next visit is quick. */
 const REFRESH_EVERY = 5 * MINUTE;
 
 export async function start({ config, store, log }: StoreContext): Promise<Service> {
-  const complain = (error: unknown): void => log.error(`the review page: ${reasonOf(error)}`);
+  const logError = (error: unknown): void => log.error(`the review page: ${reasonOf(error)}`);
   // A full disk must not keep the daemon from starting.
   const prepareSignIn = (current: Config): void => {
     try {
       noteAddress(current);
       secretIn(current.data);
     } catch (error) {
-      complain(error);
+      logError(error);
     }
   };
 
-  const queue = new ReviewQueue(store, config, complain);
+  const queue = new ReviewQueue(store, config, logError);
   const app = createApp(queue, new URL('./page/', import.meta.url), log);
   const answer = getRequestListener(app.fetch);
   const answering = new Set<Promise<void>>();
@@ -45,7 +45,7 @@ export async function start({ config, store, log }: StoreContext): Promise<Servi
   }
   prepareSignIn(config);
 
-  const refresh = (): Promise<void> => queue.refresh().catch(complain);
+  const refresh = (): Promise<void> => queue.refresh().catch(logError);
   await refresh();
   const timer = setInterval(refresh, REFRESH_EVERY);
 
@@ -56,7 +56,7 @@ export async function start({ config, store, log }: StoreContext): Promise<Servi
     },
     async close(): Promise<void> {
       clearInterval(timer);
-      // A release must end, but a connection that a browser opened ahead of need is not waited for.
+      // Waits for requests, since a release must finish, but not for a browser's idle connections.
       server.close();
       await Promise.allSettled(answering);
       server.closeAllConnections();

@@ -38,7 +38,7 @@ export function renewSecret(data: string): string {
   return secret;
 }
 
-/** Makes one where there is none. */
+/** Makes a secret if there is none. */
 export function secretIn(data: string): string {
   const secret = readLine(data, SECRET_FILE) ?? renewSecret(data);
   if (secret.length >= SHORTEST_SECRET && /^[\w.~+/=-]+$/.test(secret)) return secret;
@@ -53,7 +53,7 @@ function configuredAddress({ web: { url, listen } }: Config): string | undefined
   return `http://${formatAddress({ ...listen, host: EVERYWHERE[listen.host] ?? listen.host })}/`;
 }
 
-/** The daemon notes where it serves, since it may have that from a flag, which other commands do not see. */
+/** The daemon saves the page's address, since it may come from a flag, which other commands do not see. */
 export function noteAddress(config: Config): void {
   const address = configuredAddress(config) ?? '';
   if (address !== readLine(config.data, ADDRESS_FILE)) writeLine(config.data, ADDRESS_FILE, address);
@@ -61,9 +61,4 @@ export function noteAddress(config: Config): void {
 
 export function pageAddress(config: Config): string | undefined {
   return config.web.url ?? readLine(config.data, ADDRESS_FILE) ?? configuredAddress(config);
-}
-
-/** A browser sends no fragment to anyone, so the secret is in no access log and no referrer. */
-export function signInLink(address: string, secret: string): string {
-  return `${address}#secret=${encodeURIComponent(secret)}`;
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UserError } from '../../errors.ts';
 import { hasStore } from '../../store/store.ts';
-import { pageAddress, renewSecret, secretIn, signInLink } from '../../web/sign-in.ts';
+import { pageAddress, renewSecret, secretIn } from '../../web/sign-in.ts';
 import { configOf } from '../arguments.ts';
 import { print, remark } from '../output.ts';
 
@@ -21,7 +21,8 @@ async function link(flags: { token?: boolean; renew?: boolean }, command: Comman
   }
   const secret = flags.renew ? renewSecret(data) : secretIn(data);
   if (flags.renew) remark(`made a new secret in ${data}; every browser and script must sign in again`);
-  print(address && !flags.token ? signInLink(address, secret) : secret);
+  // A browser sends no fragment to anyone, so the secret is in no access log and no referrer.
+  print(flags.token ? secret : `${address}#secret=${encodeURIComponent(secret)}`);
 }
 
 export function define(program: Command): void {

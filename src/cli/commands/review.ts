@@ -1,13 +1,16 @@
 import type { Command } from 'commander';
 import { counted } from '../../counted.ts';
 import { reasonOf, UserError } from '../../errors.ts';
+import { ReviewQueue } from '../../review/queue.ts';
 import { hasStore, openStore } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
 import { fitIfOverdue } from '../../training/model.ts';
 import { configOf } from '../arguments.ts';
 import { print, remark } from '../output.ts';
+import { TerminalSession } from '../review/session.ts';
+import { Terminal } from '../review/terminal.ts';
 
-/** Reading more than this many messages takes long enough to be worth a word. */
+/** Reading more messages than this takes long enough to tell the user. */
 const MANY = 2000;
 
 async function review(_flags: unknown, command: Command): Promise<void> {
@@ -17,13 +20,8 @@ async function review(_flags: unknown, command: Command): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new UserError('review needs a terminal (with ssh, give -t); a script can use `bogogate queue`');
   }
-  const [{ ReviewQueue }, { TerminalSession }, { Terminal }] = await Promise.all([
-    import('../../review/queue.ts'),
-    import('../review/session.ts'),
-    import('../review/terminal.ts'),
-  ]);
-  const faults = new Set<string>();
-  const queue = new ReviewQueue(store, config, (error) => faults.add(reasonOf(error)));
+  const errors = new Set<string>();
+  const queue = new ReviewQueue(store, config, (error) => errors.add(reasonOf(error)));
   if (store.size('queue') > MANY) remark(`reading ${counted(store.size('queue'), 'message')}`);
   await queue.settle();
 
@@ -35,7 +33,7 @@ async function review(_flags: unknown, command: Command): Promise<void> {
     terminal.close();
     queue.close();
   }
-  if (faults.size > 0) throw new UserError(`some labels may not have been kept: ${[...faults].join('; ')}`);
+  if (errors.size > 0) throw new UserError(`some labels may not have been kept: ${[...errors].join('; ')}`);
   const { spam, ham } = session.given;
   if (spam + ham > 0) await fitIfOverdue(store, config.scoring);
   print(`Trained ${spam} as spam and ${ham} as ham in ${config.data}.`);

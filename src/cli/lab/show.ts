@@ -32,7 +32,7 @@ export function printSections(sections: Section[]): void {
 }
 
 export async function writeReport(file: string, title: string, sections: Section[]): Promise<void> {
-  (await import('../../lab/report/page.ts')).writePage(file, title, sections);
+  (await import('../../lab/report/html.ts')).writePage(file, title, sections);
   remark(`the report is in ${file}`);
 }
 

@@ -3,31 +3,27 @@
 import { styleText } from 'node:util';
 import truncate from 'cli-truncate';
 import wrap from 'wrap-ansi';
-import type { Member, ShownGroup, ShownMessage } from '../../review/display.ts';
+import type { GroupSummary, Member, MessageDetails } from '../../review/display.ts';
 import type { Piece } from '../../review/highlight.ts';
+import type { Terminal } from './terminal.ts';
 
+/** A group as it is on the screen. */
 export interface Card {
-  group: ShownGroup;
+  group: GroupSummary;
   members: Member[];
   /** The member whose message this is. */
   viewed: Member;
   leftOut: Set<string>;
-  message: ShownMessage;
-}
-
-export interface Screen {
-  heading: string;
-  body: string[];
-  remark: string;
+  message: MessageDetails;
 }
 
 const KEYS = 's spam  h ham  n skip  u undo  j/k move  space/b scroll  / search  q quit';
 const LISTED_MEMBERS = 5;
 const NAME_WIDTH = 10;
-/** The heading, the remark and the keys. */
+/** The heading, the status line and the keys. */
 export const FRAME_LINES = 3;
 
-function marked(pieces: Piece[]): string {
+function highlighted(pieces: Piece[]): string {
   return pieces
     .map(({ text, weight }) =>
       weight === 0 ? text : styleText(weight > 0 ? ['red', 'underline'] : 'green', text),
@@ -44,9 +40,9 @@ function memberLines({ group, members, viewed, leftOut }: Card, columns: number)
   const start = Math.max(0, members.indexOf(viewed) - LISTED_MEMBERS + 1);
   const lines = members.slice(start, start + LISTED_MEMBERS).map((member) => {
     const box = `${member === viewed ? '>' : ' '} [${leftOut.has(member.id) ? ' ' : 'x'}]`;
-    const telling = group.subjects > 1 ? member.subject : `to ${member.envelope.to.join(', ')}`;
+    const detail = group.subjects > 1 ? member.subject : `to ${member.envelope.to.join(', ')}`;
     const differs = member.differs?.length ? styleText('yellow', ` + ${member.differs.join(' ')}`) : '';
-    return truncate(`${box} ${member.from}  ${telling}${differs}`, columns);
+    return truncate(`${box} ${member.from}  ${detail}${differs}`, columns);
   });
   const variety = `senders: ${group.senders}, subjects: ${group.subjects}; v views the next, x leaves it out`;
   return [
@@ -64,7 +60,7 @@ export function cardLines(card: Card, columns: number): string[] {
   );
   const lines = [
     ...fields.flatMap(({ name, value }) =>
-      fact(name, name === 'Subject' ? styleText('bold', marked(value)) : marked(value)),
+      fact(name, name === 'Subject' ? styleText('bold', highlighted(value)) : highlighted(value)),
     ),
     ...fact(
       'Envelope',
@@ -75,20 +71,21 @@ export function cardLines(card: Card, columns: number): string[] {
     ...fact('Score', `${spamicity.toFixed(2)}, ${band}${card.group.held > 0 ? ', held' : ''}`),
     ...memberLines(card, columns),
     '',
-    marked(text),
+    highlighted(text),
   ];
   return wrap(lines.join('\n'), columns, { hard: true, trim: false }).split('\n');
 }
 
-/** Exactly `rows` lines. */
-export function screenLines({ heading, body, remark }: Screen, columns: number, rows: number): string[] {
+/** One line for each of the terminal's rows. */
+export function screenLines(heading: string, body: string[], status: string, terminal: Terminal): string[] {
+  const { columns, rows } = terminal;
   const shown = Array.from({ length: Math.max(0, rows - FRAME_LINES) }, (_, at) => body[at] ?? '');
   return [
     styleText('inverse', truncate(` ${heading}`.padEnd(columns), columns)),
     ...shown,
     styleText(
       ['bold', 'cyan'],
-      truncate(remark || (body.length > shown.length ? '… more below' : ''), columns),
+      truncate(status || (body.length > shown.length ? '… more below' : ''), columns),
     ),
     styleText('dim', truncate(KEYS, columns)),
   ];

@@ -1,10 +1,9 @@
-// One session of the terminal review: a key for each group, until the person quits. A fault that they can
-// mend is shown as a remark, and the session goes on.
-
+// A session of `bogogate review`: a key for each group, until the person quits. An error that they can mend
+// is shown in the status line, and the session goes on.
 import { UserError } from '../../errors.ts';
 import type { Label } from '../../message/example.ts';
 import { printable } from '../../printable.ts';
-import { membersOf, shownGroup, shownMessage } from '../../review/display.ts';
+import { groupSummary, membersOf, messageDetails } from '../../review/display.ts';
 import type { Group } from '../../review/groups.ts';
 import type { ReviewQueue } from '../../review/queue.ts';
 import type { Counts } from '../../scoring/scorer.ts';
@@ -12,11 +11,11 @@ import { queuedExample } from '../../store/queue.ts';
 import { type Card, cardLines, FRAME_LINES, screenLines } from './screen.ts';
 import type { Terminal } from './terminal.ts';
 
-/** A label that follows its screen sooner was typed ahead, pasted, or comes from a key that is held down. */
+/** A key that comes sooner than this after a redraw was typed ahead, pasted or held down, and gives no label. */
 export const GLANCE_MS = 150;
 
 export class TerminalSession {
-  /** The labels that it gave and that stand. */
+  /** How many labels were given and not undone. */
   readonly given: Counts = { spam: 0, ham: 0 };
   private readonly queue: ReviewQueue;
   private readonly terminal: Terminal;
@@ -28,7 +27,7 @@ export class TerminalSession {
   private body: string[] = [];
   private scrolled = 0;
   private search = '';
-  private remark = '';
+  private status = '';
   private drawnAt = 0;
   private isOver = false;
 
@@ -56,32 +55,29 @@ export class TerminalSession {
     };
     await this.list();
     while (!this.isOver) {
-      const key = await this.ask(this.remark);
-      this.remark = '';
+      const key = await this.ask(this.status);
+      this.status = '';
       if (key === 'q') return;
       try {
         await actions[key]?.();
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
-        this.remark = error.message;
+        this.status = error.message;
       }
     }
   }
 
-  private async ask(remark: string): Promise<string> {
+  private async ask(status: string): Promise<string> {
     const { groups, card, terminal } = this;
-    const { columns, rows } = terminal;
     const place = `${this.at + 1} of ${groups.length} groups, ${groups.flat().length} to review; a key labels ${this.chosen.length}`;
     const heading = `bogogate  ${card ? place : 'nothing to review'}${this.search && `  /${this.search}`}`;
-    this.body = card ? cardLines(card, columns) : [];
+    this.body = card ? cardLines(card, terminal.columns) : [];
     const body = this.body.slice(this.scrolled);
-    terminal.draw(
-      screenLines({ heading: printable(heading), body, remark: printable(remark) }, columns, rows),
-    );
+    terminal.draw(screenLines(printable(heading), body, printable(status), terminal));
     this.drawnAt = performance.now();
     const key = await terminal.key();
     this.isOver ||= key === 'quit';
-    return key === 'resize' ? this.ask(remark) : key;
+    return key === 'resize' ? this.ask(status) : key;
   }
 
   /** Lists anew, and shows the group of the `wanted` message, or else the one in the same place. */
@@ -96,7 +92,7 @@ export class TerminalSession {
     this.at = Math.max(0, Math.min(at, this.groups.length - 1));
     this.card = undefined;
     if (this.groups.length === 0) return;
-    const group = shownGroup(this.queue, this.groups[this.at]);
+    const group = groupSummary(this.queue, this.groups[this.at]);
     const ids = new Set(group.ids);
     const members = membersOf(this.queue, group.id).filter(({ id }) => ids.has(id));
     await this.view({ group, members, viewed: members[0], leftOut: new Set() });
@@ -106,7 +102,7 @@ export class TerminalSession {
     const example = queuedExample(this.queue.store, card.viewed.id);
     // Somebody else has labelled it meanwhile.
     if (!example) return this.list();
-    this.card = { ...card, message: await shownMessage(this.queue.classifier, example) };
+    this.card = { ...card, message: messageDetails(this.queue.classifier, example) };
     this.scrolled = 0;
   }
 
@@ -152,7 +148,7 @@ export class TerminalSession {
     if (ids.length > 0) {
       this.steps.push({ ids, what: label });
       this.given[label] += ids.length;
-      this.remark = `Trained ${ids.length} as ${label}.`;
+      this.status = `Trained ${ids.length} as ${label}.`;
     }
     try {
       if (label === 'ham') await this.offerRelease(this.queue.quarantine.idsOf(ids));
@@ -163,8 +159,8 @@ export class TerminalSession {
 
   private async offerRelease(held: string[]): Promise<void> {
     if (held.length === 0) return;
-    if ((await this.ask(`${this.remark} ${held.length} still held. Release? (y/n)`)) !== 'y') {
-      this.remark += ' It stays held.';
+    if ((await this.ask(`${this.status} ${held.length} still held. Release? (y/n)`)) !== 'y') {
+      this.status += ' It stays held.';
       return;
     }
     // A delivery cannot be undone.
@@ -173,7 +169,7 @@ export class TerminalSession {
       const [refused] = (await this.queue.quarantine.release(id, this.user)).refused;
       if (refused) throw new UserError(`Still held for ${refused.recipient}: ${refused.reply}`);
     }
-    this.remark += ` Released ${held.length}.`;
+    this.status += ` Released ${held.length}.`;
   }
 
   private async skip(): Promise<void> {
@@ -181,7 +177,7 @@ export class TerminalSession {
     if (ids.length === 0) return;
     this.queue.skip(ids, true);
     this.steps.push({ ids, what: 'skip' });
-    this.remark = `Put ${ids.length} last.`;
+    this.status = `Put ${ids.length} last.`;
     await this.list();
   }
 
@@ -192,7 +188,7 @@ export class TerminalSession {
     if (what === 'skip') this.queue.skip(ids, false);
     else this.given[what] -= await this.queue.undo(ids);
     this.steps.pop();
-    this.remark = `Undone: ${what} on ${ids.length}.`;
+    this.status = `Undone: ${what} on ${ids.length}.`;
     await this.list(ids[0]);
   }
 }

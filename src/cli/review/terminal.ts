@@ -1,4 +1,4 @@
-// The whole terminal, with a key at a time. `close` leaves it as it was found.
+// Takes over the whole terminal, and reads one key at a time. `close` leaves it as it was found.
 import { on } from 'node:events';
 import { emitKeypressEvents, type Key } from 'node:readline';
 

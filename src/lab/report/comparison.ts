@@ -19,7 +19,7 @@ export function binned(scores: Float64Array, bins: number): number[] {
   return counts;
 }
 
-/** Both errors on logarithmic axes, since good filters differ only in the corner of a plain ROC plot. */
+/** Both errors on logarithmic axes, since on linear ones good filters differ only in one corner. */
 function rocChart(contenders: Contender[]): Chart {
   const all = contenders.map(({ runs }) => runs.map(ranked));
   const [leastHam, leastSpam] = [all[0][0].ham, all[0][0].spam].map(

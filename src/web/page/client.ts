@@ -1,5 +1,5 @@
-// Calls the API with the secret, which this browser keeps for this origin alone. A refusal is an `Error`
-// with the server's own words; a refused secret is dropped.
+// Calls the API with the secret, which this browser keeps for this origin alone. A refusal throws an
+// `Error` with the server's message, and a refused secret is dropped.
 import { reasonOf } from '../../errors.ts';
 
 const KEY = `bogogate secret ${location.pathname}`;
@@ -23,7 +23,7 @@ export function signOut(reason?: string): void {
 }
 
 /** GET, or POST where there is a body. */
-export async function call<Answer>(path: string, body?: object): Promise<Answer> {
+export async function call<Body>(path: string, body?: object): Promise<Body> {
   const secret = localStorage.getItem(KEY);
   const response = await fetch(`api/${path}`, {
     method: body ? 'POST' : 'GET',

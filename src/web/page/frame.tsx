@@ -1,14 +1,14 @@
-// The frame around the views, for somebody who is signed in: tabs, remarks and questions.
+// The frame around the views, for somebody who is signed in: tabs, toasts and dialogs.
 import type { VNode } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { SECOND } from '../../time.ts';
 import type { Tally } from '../responses.ts';
 import { signOut } from './client.ts';
 import { useKeys } from './hooks.ts';
 import { Overview } from './overview.tsx';
-import { Dialog, type Question, type Remark, type Shell, ShellContext } from './prompts.tsx';
 import { Quarantine } from './quarantine.tsx';
 import { Queue } from './queue.tsx';
+import { Dialog, type Question, ShellContext, Term, type Toast } from './shell.tsx';
 import { Training } from './training.tsx';
 
 const VIEWS: { name: string; View: () => VNode; count?: keyof Tally }[] = [
@@ -33,7 +33,7 @@ const KEYS = [
   ['1 2 3 4', 'Go to a view'],
 ];
 
-const REMARK_STAYS = 4 * SECOND;
+const TOAST_STAYS = 4 * SECOND;
 
 function hashOf(view: string): string {
   return `#${view.toLowerCase()}`;
@@ -43,14 +43,11 @@ function Keys(): VNode {
   return (
     <dl class="figures">
       {KEYS.map(([keys, meaning]) => (
-        <div key={keys}>
-          <dt>{meaning}</dt>
-          <dd>
-            {keys.split(' ').map((key) => (
-              <kbd key={key}>{key}</kbd>
-            ))}
-          </dd>
-        </div>
+        <Term key={keys} name={meaning}>
+          {keys.split(' ').map((key) => (
+            <kbd key={key}>{key}</kbd>
+          ))}
+        </Term>
       ))}
     </dl>
   );
@@ -58,33 +55,30 @@ function Keys(): VNode {
 
 export function Frame({ hash }: { hash: string }): VNode {
   const [tally, count] = useState<Tally | undefined>(undefined);
-  const [remark, say] = useState<Remark | undefined>(undefined);
+  const [toast, say] = useState<Toast | undefined>(undefined);
   const [asked, setAsked] = useState<(Question & { onAnswer(isYes: boolean): void }) | undefined>(undefined);
-  const shell = useMemo((): Shell => {
-    const ask = (question: Question): Promise<boolean> =>
-      new Promise<boolean>((onAnswer) => setAsked({ ...question, onAnswer })).finally(() =>
-        setAsked(undefined),
-      );
-    return { say, count, ask };
-  }, []);
+  const ask = (question: Question): Promise<boolean> =>
+    new Promise<boolean>((onAnswer) => setAsked({ ...question, onAnswer })).finally(() =>
+      setAsked(undefined),
+    );
   const shown = VIEWS.find(({ name }) => hashOf(name) === hash) ?? VIEWS[0];
-  const showKeys = (): unknown => shell.ask({ title: 'Keys', body: <Keys />, no: 'Close' });
+  const showKeys = (): unknown => ask({ title: 'Keys', body: <Keys />, no: 'Close' });
 
   useKeys({
     '?': showKeys,
     ...Object.fromEntries(VIEWS.map(({ name }, at) => [at + 1, () => location.assign(hashOf(name))])),
   });
   useEffect(() => {
-    if (!remark || remark.isFault) return;
-    const timer = setTimeout(() => say(undefined), REMARK_STAYS);
+    if (!toast || toast.isError) return;
+    const timer = setTimeout(() => say(undefined), TOAST_STAYS);
     return () => clearTimeout(timer);
-  }, [remark]);
+  }, [toast]);
   useEffect(() => {
     document.title = `${tally?.open ? `(${tally.open}) ` : ''}${shown.name} · bogogate`;
   }, [tally?.open, shown]);
 
   return (
-    <ShellContext.Provider value={shell}>
+    <ShellContext.Provider value={{ say, count, ask }}>
       <header class="bar">
         <h1>
           <img src="icon.svg" alt="" /> <span>bogogate</span>
@@ -106,11 +100,11 @@ export function Frame({ hash }: { hash: string }): VNode {
       <main>
         <shown.View />
       </main>
-      <div class="remarks" role="status">
-        {remark && (
-          <p class={remark.isFault ? 'fault' : ''}>
-            {remark.text}
-            {remark.isFault && (
+      <div class="toasts" role="status">
+        {toast && (
+          <p class={toast.isError ? 'error' : ''}>
+            {toast.text}
+            {toast.isError && (
               <button type="button" class="button" onClick={() => say(undefined)}>
                 Dismiss
               </button>

@@ -1,11 +1,12 @@
-// What a group holds, so that one key labels nothing unseen. Any member can be read, or left out.
+// Lists a group's members, so that one key labels nothing unseen. Any member can be read, or left out.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
-import type { Member, ShownGroup } from '../../review/display.ts';
+import type { GroupSummary, Member } from '../../review/display.ts';
+import { toggled } from './mail-list.ts';
 
 interface Props {
-  group: ShownGroup;
+  group: GroupSummary;
   members: Member[];
   viewed: string;
   leftOut: string[];
@@ -20,8 +21,6 @@ export function Members({ group, members, viewed, leftOut, onView, onLeaveOut }:
   const [shown, setShown] = useState(FIRST_SHOWN);
   const ids = new Set(group.ids);
   const own = members.filter(({ id }) => ids.has(id));
-  const toggle = (id: string): void =>
-    onLeaveOut(leftOut.includes(id) ? leftOut.filter((other) => other !== id) : [...leftOut, id]);
   return (
     <section class="members" aria-label="What the group holds">
       <h3>
@@ -38,7 +37,7 @@ export function Members({ group, members, viewed, leftOut, onView, onLeaveOut }:
               type="checkbox"
               aria-label={`Include the copy from ${from} to ${envelope.to.join(', ')}`}
               checked={!leftOut.includes(id)}
-              onChange={() => toggle(id)}
+              onChange={() => onLeaveOut(toggled(leftOut, id))}
             />
             <button type="button" onClick={() => onView(id)}>
               <bdi>{from}</bdi>

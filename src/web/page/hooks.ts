@@ -1,4 +1,4 @@
-// Keys, and answers that are fetched once.
+// Hooks for keyboard shortcuts, and for fetching from the API.
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { reasonOf } from '../../errors.ts';
 import { call } from './client.ts';
@@ -22,18 +22,18 @@ export function useKeys(actions: Record<string, (() => unknown) | undefined>): v
   });
 }
 
-export interface Fetched<Answer> {
-  answer?: Answer;
+export interface Fetched<Body> {
+  answer?: Body;
   error?: string;
 }
 
 /** Empty until the answer for this very path has come. */
-export function useAnswer<Answer>(path: string | undefined): Fetched<Answer> {
-  const [fetched, setFetched] = useState<Fetched<Answer> & { path?: string }>({});
+export function useFetched<Body>(path: string | undefined): Fetched<Body> {
+  const [fetched, setFetched] = useState<Fetched<Body> & { path?: string }>({});
   useEffect(() => {
     if (!path) return;
     let isWanted = true;
-    call<Answer>(path).then(
+    call<Body>(path).then(
       (answer) => isWanted && setFetched({ path, answer }),
       (error) => isWanted && setFetched({ path, error: reasonOf(error) }),
     );

@@ -5,7 +5,7 @@ import { reasonOf } from '../../errors.ts';
 import { SECOND } from '../../time.ts';
 import type { Tally } from '../responses.ts';
 import { call } from './client.ts';
-import { useShell } from './prompts.tsx';
+import { useShell } from './shell.tsx';
 
 export interface Row {
   id: string;
@@ -13,25 +13,28 @@ export interface Row {
   ids?: string[];
 }
 
-export interface Feed<Answer, R> {
-  /** With a query, to which the limit is added. */
+export interface Feed<Body, R> {
+  /** The API path. It must have a query, to which the limit is added. */
   path: string;
-  rowsOf(answer: Answer): R[];
-  /** Whether to ask again by itself. */
+  rowsOf(answer: Body): R[];
+  /** Whether to poll. */
   isLive?: boolean;
   /** Whether the server is still getting the list ready. */
-  isPartial?(answer: Answer): boolean;
+  isPartial?(answer: Body): boolean;
 }
 
-interface State<Answer, R> {
-  answer?: Answer;
+interface State<Body, R> {
+  /** The feed that the rows came from. */
+  path?: string;
+  answer?: Body;
   error?: string;
   rows: R[];
+  /** The cursor's row, and the ids of the selected rows. */
   at: number;
   picked: string[];
 }
 
-export interface Listing<Answer, R> extends State<Answer, R> {
+export interface Listing<Body, R> extends State<Body, R> {
   current: R | undefined;
   /** What an action applies to: the selection, or else the row in view. */
   targets: R[];
@@ -39,8 +42,8 @@ export interface Listing<Answer, R> extends State<Answer, R> {
   moveTo(at: number): void;
   pick(ids: string[]): void;
   showMore(): void;
-  /** Runs a change, and lists anew. If it gives a message's id, the cursor goes to that. */
-  act(change: () => Promise<string | undefined>): Promise<void>;
+  /** Runs a change, and lists anew. The cursor then goes to the `wanted` message, if given. */
+  act(change: () => Promise<unknown>, wanted?: string): Promise<void>;
 }
 
 const PAGE = 50;
@@ -51,57 +54,57 @@ export function idsOf(row: Row): string[] {
   return row.ids ?? [row.id];
 }
 
+export function toggled(ids: string[], id: string): string[] {
+  return ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id];
+}
+
 function within(rows: Row[], at: number): number {
   return Math.max(0, Math.min(at, rows.length - 1));
 }
 
-function around<R extends Row>(old: State<unknown, R>, fresh: R[]): Pick<State<unknown, R>, 'rows' | 'at'> {
+/** Merges in a fresh list, but keeps the current and the selected rows as and where they were. */
+function keepingPlace<R extends Row>(old: State<unknown, R>, fresh: R[]): State<never, R> {
   const kept = [...old.rows.entries()].filter(([at, { id }]) => at === old.at || old.picked.includes(id));
   const keptIds = new Set(kept.flatMap(([, row]) => idsOf(row)));
   const rows = fresh.filter((row) => !idsOf(row).some((id) => keptIds.has(id)));
   for (const [at, row] of kept) rows.splice(at, 0, row);
-  return { rows, at: within(rows, rows.indexOf(old.rows[old.at])) };
+  return { rows, at: within(rows, rows.indexOf(old.rows[old.at])), picked: old.picked };
 }
 
-export function useListing<Answer extends { tally: Tally }, R extends Row>(
-  feed: Feed<Answer, R>,
-): Listing<Answer, R> {
+export function useListing<Body extends { tally: Tally }, R extends Row>(
+  feed: Feed<Body, R>,
+): Listing<Body, R> {
   const shell = useShell();
-  const [state, setState] = useState<State<Answer, R>>({ rows: [], at: 0, picked: [] });
+  const [state, setState] = useState<State<Body, R>>({ rows: [], at: 0, picked: [] });
   const [limit, setLimit] = useState(PAGE);
   const [isBusy, setBusy] = useState(false);
   const isActing = useRef(false);
-  const latest = useRef({ request: 0, address: '', path: '' });
-  latest.current.address = `${feed.path}&limit=${limit}`;
+  const latest = useRef({ request: 0, path: '', limit });
+  Object.assign(latest.current, { path: feed.path, limit });
   const isPartial = Boolean(state.answer && feed.isPartial?.(state.answer));
 
-  type Arrange = (old: State<Answer, R>, fresh: R[]) => Partial<State<Answer, R>>;
-  async function load(arrange: Arrange): Promise<void> {
+  async function load(arrange?: (old: State<Body, R>, fresh: R[]) => Partial<State<Body, R>>): Promise<void> {
     const request = ++latest.current.request;
+    const { path, limit } = latest.current;
     try {
-      const answer = await call<Answer>(latest.current.address);
+      const answer = await call<Body>(`${path}&limit=${limit}`);
       if (request !== latest.current.request) return;
       const rows = feed.rowsOf(answer);
       shell.count(answer.tally);
-      setState((old) => ({ ...old, answer, error: undefined, rows, ...arrange(old, rows) }));
+      setState((old) => {
+        // The first list for a new search keeps nothing of the old one.
+        const fresh = { path, answer, rows, at: 0, picked: [] };
+        return old.path === path ? { ...fresh, ...(arrange ?? keepingPlace)(old, rows) } : fresh;
+      });
     } catch (error) {
       setState((old) => ({ ...old, error: reasonOf(error) }));
     }
   }
 
-  /** Until the list for a new search has come, nothing of the old one is kept. */
-  const inStep = (): Arrange => {
-    if (latest.current.path === feed.path) return around;
-    return () => {
-      latest.current.path = feed.path;
-      return { at: 0, picked: [] };
-    };
-  };
-
-  useEffect(() => void load(inStep()), [feed.path, limit]);
+  useEffect(() => void load(), [feed.path, limit]);
   useEffect(() => {
     if (!feed.isLive) return;
-    const askAgain = (): unknown => document.hidden || isActing.current || load(inStep());
+    const askAgain = (): unknown => document.hidden || isActing.current || load();
     const timer = setTimeout(askAgain, isPartial ? ASK_WHILE_PARTIAL : ASK_EVERY);
     document.addEventListener('visibilitychange', askAgain);
     return () => {
@@ -110,17 +113,17 @@ export function useListing<Answer extends { tally: Tally }, R extends Row>(
     };
   }, [state, feed.path]);
 
-  async function act(change: () => Promise<string | undefined>): Promise<void> {
+  async function act(change: () => Promise<unknown>, wanted?: string): Promise<void> {
     if (isActing.current) return;
     isActing.current = true;
     latest.current.request++;
     setBusy(true);
-    const wanted = await change().catch((error) => void shell.say({ text: reasonOf(error), isFault: true }));
+    await change().catch((error) => shell.say({ text: reasonOf(error), isError: true }));
     await load((old, rows) => {
       const found = wanted ? rows.findIndex((row) => idsOf(row).includes(wanted)) : -1;
       const first = old.rows.findIndex(({ id }) => old.picked.includes(id));
       const place = first < 0 ? old.at : first;
-      return { at: found < 0 ? within(rows, place) : found, picked: [] };
+      return { at: found < 0 ? within(rows, place) : found };
     });
     isActing.current = false;
     setBusy(false);

@@ -5,14 +5,20 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
 import { ago, fullTime } from './format.ts';
 import { useKeys } from './hooks.ts';
-import { idsOf, type Listing, type Row } from './mail-list.ts';
+import { idsOf, type Listing, type Row, toggled } from './mail-list.ts';
+import { type Question, useShell } from './shell.tsx';
 
 export interface Action {
   name: string;
   key: string;
   tone?: 'spam' | 'ham';
+  /** By default it is off while the list is empty. */
   isOff?: boolean;
-  run(): unknown;
+  /** Asked first. */
+  question?: Question;
+  run(): Promise<unknown>;
+  /** The message that the cursor goes to afterwards. */
+  focus?: string;
 }
 
 type Mail = Row & { from: string; subject: string; time: number };
@@ -81,20 +87,24 @@ function Selection({ rows }: { rows: Mail[] }): VNode {
 }
 
 export function MailPanes<R extends Mail>(props: Props<R>): VNode {
+  const shell = useShell();
   const { listing, actions } = props;
   const { rows, at, current, picked } = listing;
   const [isReading, setReading] = useState(false);
   const list = useRef<HTMLUListElement>(null);
   const reader = useRef<HTMLDivElement>(null);
 
-  const toggle = (id: string): void =>
-    listing.pick(picked.includes(id) ? picked.filter((other) => other !== id) : [...picked, id]);
+  const toggle = (id: string): void => listing.pick(toggled(picked, id));
   const step = (by: number) => (): void => listing.moveTo(at + by);
   const extend = (by: number) => (): void => {
     listing.pick([...picked, ...[rows[at], rows[at + by]].flatMap((row) => row?.id ?? [])]);
     listing.moveTo(at + by);
   };
-  const isOff = (action: Action): boolean => listing.isBusy || Boolean(action.isOff);
+  const isOff = (action: Action): boolean => listing.isBusy || (action.isOff ?? listing.targets.length === 0);
+  const perform = (action: Action) => async (): Promise<void> => {
+    if (isOff(action) || (action.question && !(await shell.ask(action.question)))) return;
+    await listing.act(action.run, action.focus);
+  };
   useKeys({
     j: step(1),
     k: step(-1),
@@ -107,7 +117,7 @@ export function MailPanes<R extends Mail>(props: Props<R>): VNode {
     Escape: () => listing.pick([]),
     PageDown: () => reader.current?.scrollBy(0, 0.8 * reader.current.clientHeight),
     PageUp: () => reader.current?.scrollBy(0, -0.8 * reader.current.clientHeight),
-    ...Object.fromEntries(actions.map((action) => [action.key, () => isOff(action) || action.run()])),
+    ...Object.fromEntries(actions.map((action) => [action.key, perform(action)])),
   });
   useEffect(() => {
     list.current?.querySelector('[aria-current=true]')?.scrollIntoView({ block: 'nearest' });
@@ -120,7 +130,7 @@ export function MailPanes<R extends Mail>(props: Props<R>): VNode {
       <section class="list" aria-label={props.name}>
         <div class="tools">{props.tools}</div>
         {listing.error && (
-          <p class="notice fault" role="alert">
+          <p class="notice error" role="alert">
             {listing.error}
           </p>
         )}
@@ -181,7 +191,7 @@ export function MailPanes<R extends Mail>(props: Props<R>): VNode {
             class={`button ${action.tone ? `solid ${action.tone}` : ''}`}
             aria-keyshortcuts={action.key}
             aria-disabled={isOff(action)}
-            onClick={() => isOff(action) || action.run()}
+            onClick={perform(action)}
           >
             {action.name} <kbd>{action.key}</kbd>
           </button>

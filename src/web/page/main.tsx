@@ -1,4 +1,4 @@
-// The page's entry: it takes the secret out of a sign-in link, and shows the views or the way in.
+// The page's entry: it takes the secret out of a sign-in link, and shows the views or the sign-in form.
 import { render, type VNode } from 'preact';
 import { isSignedIn, session, signIn } from './client.ts';
 import { Frame } from './frame.tsx';
@@ -19,7 +19,7 @@ function SignIn({ refusal }: { refusal?: string }): VNode {
           here.
         </p>
         {refusal && (
-          <p class="notice fault" role="alert">
+          <p class="notice error" role="alert">
             {refusal}
           </p>
         )}

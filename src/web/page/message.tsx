@@ -2,24 +2,21 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Piece } from '../../review/highlight.ts';
 import type { Cutoffs } from '../../scoring/scorer.ts';
-import type { MessageAnswer } from '../responses.ts';
+import type { MessageResponse } from '../responses.ts';
 import { fullTime, score } from './format.ts';
 import type { Fetched } from './hooks.ts';
+import { Term } from './shell.tsx';
 
-function Marked({ pieces }: { pieces: Piece[] }): VNode {
-  return (
-    <>
-      {pieces.map(({ text, weight }) => {
-        if (weight === 0) return text;
-        const side = weight > 0 ? 'spam' : 'ham';
-        return (
-          <mark class={side} title={`Pushes towards ${side}`} style={{ '--push': Math.abs(weight) }}>
-            {text}
-          </mark>
-        );
-      })}
-    </>
-  );
+function highlighted(pieces: Piece[]): ComponentChildren {
+  return pieces.map(({ text, weight }) => {
+    if (weight === 0) return text;
+    const side = weight > 0 ? 'spam' : 'ham';
+    return (
+      <mark class={side} title={`Pushes towards ${side}`} style={{ '--push': Math.abs(weight) }}>
+        {text}
+      </mark>
+    );
+  });
 }
 
 export function Gauge({ spamicity, cutoffs }: { spamicity: number; cutoffs: Cutoffs }): VNode {
@@ -32,61 +29,52 @@ export function Gauge({ spamicity, cutoffs }: { spamicity: number; cutoffs: Cuto
   );
 }
 
-function Fact({ name, children }: { name: string; children: ComponentChildren }): VNode {
-  return (
-    <>
-      <dt>{name}</dt>
-      <dd>{children}</dd>
-    </>
-  );
-}
-
-function Facts({ message }: { message: MessageAnswer }): VNode {
+function Facts({ message }: { message: MessageResponse }): VNode {
   const { fields, envelope, time, links, attachments } = message;
   return (
     <dl class="facts">
       {fields
         .filter(({ name }) => name !== 'Subject' && !(name === 'Date' && time))
         .map(({ name, value }) => (
-          <Fact key={name} name={name}>
-            <Marked pieces={value} />
-          </Fact>
+          <Term key={name} name={name}>
+            {highlighted(value)}
+          </Term>
         ))}
       {envelope && envelope.to.length > 0 && (
-        <Fact name="Envelope">
+        <Term name="Envelope">
           <bdi>{envelope.from || '<>'}</bdi> <span class="faint">to</span> <bdi>{envelope.to.join(', ')}</bdi>
-        </Fact>
+        </Term>
       )}
       {time && (
-        <Fact name="Arrived">
+        <Term name="Arrived">
           {fullTime(time)} {envelope?.client && <span class="faint">from</span>} {envelope?.client}{' '}
           {envelope?.helo && <bdi class="faint">(says it is {envelope.helo})</bdi>}
-        </Fact>
+        </Term>
       )}
       {links.length > 0 && (
-        <Fact name="Links to">
+        <Term name="Links to">
           {links.map(({ host, posesAs }) => (
             <span key={host} class={`chip ${posesAs ? 'warning' : ''}`}>
               <bdi>{host}</bdi>
               {posesAs && <em> shown as {posesAs}</em>}
             </span>
           ))}
-        </Fact>
+        </Term>
       )}
       {attachments.length > 0 && (
-        <Fact name="Attached">
+        <Term name="Attached">
           {attachments.map(({ name, type }) => (
             <span class="chip">
               <bdi>{name || 'unnamed'}</bdi> <em class="faint">{type}</em>
             </span>
           ))}
-        </Fact>
+        </Term>
       )}
     </dl>
   );
 }
 
-function Reasons({ evidence }: Pick<MessageAnswer, 'evidence'>): VNode {
+function Reasons({ evidence }: Pick<MessageResponse, 'evidence'>): VNode {
   const strongest = Math.abs(evidence[0].weight);
   return (
     <section class="reasons" aria-label="What weighed most">
@@ -109,12 +97,12 @@ function Reasons({ evidence }: Pick<MessageAnswer, 'evidence'>): VNode {
 }
 
 /** `children` go between the facts and the text. */
-export function Message(props: { fetched: Fetched<MessageAnswer>; children?: ComponentChildren }): VNode {
+export function Message(props: { fetched: Fetched<MessageResponse>; children?: ComponentChildren }): VNode {
   const { answer: message, error } = props.fetched;
   if (!message) {
     return (
       <article class="message" aria-busy={!error}>
-        {error && <p class="notice fault">{error}</p>}
+        {error && <p class="notice error">{error}</p>}
       </article>
     );
   }
@@ -122,7 +110,7 @@ export function Message(props: { fetched: Fetched<MessageAnswer>; children?: Com
   return (
     <article class="message">
       <header>
-        <h2 dir="auto">{subject ? <Marked pieces={subject.value} /> : '(no subject)'}</h2>
+        <h2 dir="auto">{subject ? highlighted(subject.value) : '(no subject)'}</h2>
         <span class="verdict" title="The score by the model as it is now">
           <span class={`tag ${message.band.toLowerCase()}`}>{message.band}</span>
           <Gauge spamicity={message.spamicity} cutoffs={message.cutoffs} />
@@ -131,7 +119,7 @@ export function Message(props: { fetched: Fetched<MessageAnswer>; children?: Com
       <Facts message={message} />
       {props.children}
       <div class="text" dir="auto">
-        {message.text.length > 0 ? <Marked pieces={message.text} /> : <em class="faint">It has no text.</em>}
+        {message.text.length > 0 ? highlighted(message.text) : <em class="faint">It has no text.</em>}
       </div>
       {message.evidence.length > 0 && <Reasons evidence={message.evidence} />}
     </article>

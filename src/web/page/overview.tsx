@@ -1,123 +1,87 @@
 // How the filter is doing.
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { HostLag } from '../../cluster/lag.ts';
 import { counted } from '../../counted.ts';
-import type { Overview as Figures } from '../overview.ts';
-import type { Tally } from '../responses.ts';
+import type { OverviewResponse } from '../responses.ts';
+import type { ChartName } from './charts.ts';
 import { fullTime } from './format.ts';
-import { useAnswer } from './hooks.ts';
-import { Empty, useShell } from './prompts.tsx';
+import { useFetched } from './hooks.ts';
+import { Empty, Term, useShell } from './shell.tsx';
 
 const PERIODS = [1, 7, 30, 90];
 /** With more than this share of mail Unsure, more training pays. */
 const MUCH_UNSURE = 0.1;
+const DARK_SCHEME = matchMedia('(prefers-color-scheme: dark)');
 
 function percent(share: number): string {
   return share.toLocaleString('en', { style: 'percent', maximumFractionDigits: 1 });
 }
 
-function Plot(props: {
-  draw: 'drawTraffic' | 'drawScores';
-  figures: Figures;
-  days: number;
-  label: string;
-}): VNode {
-  const { draw, figures, days } = props;
-  const canvas = useRef<HTMLCanvasElement>(null);
+function Plot(props: { chart: ChartName; figures: OverviewResponse; days: number; label: string }): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  const [isDark, setDark] = useState(DARK_SCHEME.matches);
   useEffect(() => {
-    const theme = matchMedia('(prefers-color-scheme: dark)');
-    let chart: { destroy(): void } | undefined;
-    const redraw = async (): Promise<void> => {
-      const charts = await import('./charts.ts');
-      chart?.destroy();
-      if (canvas.current) chart = charts[draw](canvas.current, figures, days);
-    };
-    void redraw();
-    theme.addEventListener('change', redraw);
+    const onChange = (): void => setDark(DARK_SCHEME.matches);
+    DARK_SCHEME.addEventListener('change', onChange);
+    const drawn = import('./charts.ts').then(
+      ({ draw }) => box.current && draw(box.current, props.chart, props.figures, props.days),
+    );
     return () => {
-      theme.removeEventListener('change', redraw);
-      chart?.destroy();
+      DARK_SCHEME.removeEventListener('change', onChange);
+      void drawn.then((remove) => remove?.());
     };
-  }, [figures]);
-  return (
-    <div class="plot" role="img" aria-label={props.label}>
-      <canvas ref={canvas} />
-    </div>
-  );
+  }, [props.figures, isDark]);
+  return <div ref={box} class="plot" role="img" aria-label={props.label} />;
 }
 
-function Card({
-  title,
-  kind = '',
-  children,
-}: {
-  title: string;
-  kind?: string;
-  children: ComponentChildren;
-}): VNode {
+function Card(props: { title: string; kind: string; children: ComponentChildren }): VNode {
   return (
-    <section class={`card ${kind}`}>
-      <h2>{title}</h2>
-      {children}
+    <section class={`card ${props.kind}`}>
+      <h2>{props.title}</h2>
+      {props.children}
     </section>
   );
 }
 
-function Figure({ name, children }: { name: string; children: ComponentChildren }): VNode {
-  return (
-    <div>
-      <dt>{name}</dt>
-      <dd>{children}</dd>
-    </div>
-  );
-}
-
-function Readiness({ status, unsure }: { status: Figures['status']; unsure: number }): VNode {
-  if (status.missing) {
+function Readiness({ missing, unsure }: { missing?: string; unsure: number }): VNode {
+  function notice(kind: string, headline: string, detail: string): VNode {
     return (
-      <p class="notice">
-        <b>Not trained enough.</b> All mail is Unsure for now: {status.missing}.
+      <p class={`notice ${kind}`}>
+        <b>{headline}</b> {detail}
       </p>
     );
   }
-  if (unsure > MUCH_UNSURE) {
-    return (
-      <p class="notice">
-        <b>Trained, but often unsure.</b> {percent(unsure)} of mail was Unsure. Reviewing the queue helps
-        most.
-      </p>
-    );
-  }
-  return (
-    <p class="notice good">
-      <b>Trained enough</b> to give verdicts.
-    </p>
-  );
+  if (missing) return notice('', 'Not trained enough.', `All mail is Unsure for now: ${missing}.`);
+  if (unsure <= MUCH_UNSURE) return notice('good', 'Trained enough', 'to give verdicts.');
+  const advice = `${percent(unsure)} of mail was Unsure. Reviewing the queue helps most.`;
+  return notice('', 'Trained, but often unsure.', advice);
 }
 
-function Hosts({ hosts }: { hosts: HostLag[] }): VNode {
+function Hosts({ hosts }: Pick<OverviewResponse, 'hosts'>): VNode {
   return (
     <Card title="Hosts" kind="wide">
       <dl class="figures">
         {hosts.map(({ host, isThisHost, isInTouch, lagSeconds }) => (
-          <Figure key={host} name={isThisHost ? `${host} (this one)` : host}>
+          <Term key={host} name={isThisHost ? `${host} (this one)` : host}>
             {isInTouch ? '' : 'out of touch, '}
             {lagSeconds === 0 ? 'in step' : `${lagSeconds.toLocaleString('en')} s behind`}
-          </Figure>
+          </Term>
         ))}
       </dl>
     </Card>
   );
 }
 
-function Cards({ figures, days }: { figures: Figures; days: number }): VNode {
+function Cards({ figures, days }: { figures: OverviewResponse; days: number }): VNode {
   const { status, bands, corrections, hosts } = figures;
   const total = bands.Ham + bands.Unsure + bands.Spam;
-  const noMail = (
-    <Empty title="No mail in this period">Verdicts are counted as mail passes the daemon.</Empty>
-  );
   const spoken = `${bands.Ham} Ham, ${bands.Unsure} Unsure and ${bands.Spam} Spam`;
+  const plot = (chart: ChartName, label: string): VNode =>
+    total > 0 ? (
+      <Plot chart={chart} figures={figures} days={days} label={label} />
+    ) : (
+      <Empty title="No mail in this period">Verdicts are counted as mail passes the daemon.</Empty>
+    );
   return (
     <div class="cards">
       {(['Ham', 'Unsure', 'Spam'] as const).map((band) => (
@@ -129,36 +93,28 @@ function Cards({ figures, days }: { figures: Figures; days: number }): VNode {
         </Card>
       ))}
       <Card title="Mail by band" kind="half">
-        {total > 0 ? (
-          <Plot draw="drawTraffic" figures={figures} days={days} label={`Mail over time: ${spoken}`} />
-        ) : (
-          noMail
-        )}
+        {plot('traffic', `Mail over time: ${spoken}`)}
       </Card>
       <Card title="Scores" kind="half">
-        {total > 0 ? (
-          <Plot draw="drawScores" figures={figures} days={days} label={`The scores of ${spoken}`} />
-        ) : (
-          noMail
-        )}
+        {plot('scores', `The scores of ${spoken}`)}
       </Card>
       <Card title="Training" kind="half">
-        <Readiness status={status} unsure={total && bands.Unsure / total} />
+        <Readiness missing={status.missing} unsure={total && bands.Unsure / total} />
         <dl class="figures">
-          <Figure name="Examples">
+          <Term name="Examples">
             {status.examples.spam.toLocaleString('en')} spam, {status.examples.ham.toLocaleString('en')} ham
-          </Figure>
-          <Figure name="Scorer">
+          </Term>
+          <Term name="Scorer">
             {status.scorer}, {counted(status.tokens, 'token')}
-          </Figure>
-          <Figure name="Last fitted">{status.fittedAt ? fullTime(status.fittedAt) : 'never'}</Figure>
+          </Term>
+          <Term name="Last fitted">{status.fittedAt ? fullTime(status.fittedAt) : 'never'}</Term>
         </dl>
       </Card>
       <Card title="Corrections" kind="half">
         <dl class="figures">
-          <Figure name="Good mail taken for spam">{corrections.hamAsSpam.toLocaleString('en')}</Figure>
-          <Figure name="Spam taken for good mail">{corrections.spamAsHam.toLocaleString('en')}</Figure>
-          <Figure name="Unsure mail labelled">{corrections.settled.toLocaleString('en')}</Figure>
+          <Term name="Good mail taken for spam">{corrections.hamAsSpam.toLocaleString('en')}</Term>
+          <Term name="Spam taken for good mail">{corrections.spamAsHam.toLocaleString('en')}</Term>
+          <Term name="Unsure mail labelled">{corrections.settled.toLocaleString('en')}</Term>
         </dl>
         <p class="faint">Only the mistakes that somebody corrected can be counted.</p>
       </Card>
@@ -170,7 +126,7 @@ function Cards({ figures, days }: { figures: Figures; days: number }): VNode {
 export function Overview(): VNode {
   const shell = useShell();
   const [days, setDays] = useState(30);
-  const { answer, error } = useAnswer<Figures & { tally: Tally }>(`overview?days=${days}`);
+  const { answer, error } = useFetched<OverviewResponse>(`overview?days=${days}`);
   useEffect(() => answer && shell.count(answer.tally), [answer]);
   return (
     <div class="overview">
@@ -181,7 +137,7 @@ export function Overview(): VNode {
           </button>
         ))}
       </div>
-      {error && <p class="notice fault">{error}</p>}
+      {error && <p class="notice error">{error}</p>}
       {answer && <Cards figures={answer} days={days} />}
     </div>
   );

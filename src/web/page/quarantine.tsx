@@ -2,15 +2,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
-import type { HeldAnswer, HeldSummary, MessageAnswer } from '../responses.ts';
+import type { HeldResponse, HeldSummary, MessageResponse } from '../responses.ts';
 import { call } from './client.ts';
 import { score } from './format.ts';
-import { useAnswer } from './hooks.ts';
+import { useFetched } from './hooks.ts';
 import { useListing } from './mail-list.ts';
 import { MailPanes, Search } from './mail-panes.tsx';
 import { Message } from './message.tsx';
-import { Empty, type Question, useShell } from './prompts.tsx';
 import { releaseAll } from './release.ts';
+import { Empty, type Question, useShell } from './shell.tsx';
 
 function Notes({ held }: { held: HeldSummary }): VNode {
   return (
@@ -28,54 +28,41 @@ function Notes({ held }: { held: HeldSummary }): VNode {
 export function Quarantine(): VNode {
   const shell = useShell();
   const [search, setSearch] = useState('');
-  const listing = useListing<HeldAnswer, HeldSummary>({
+  const listing = useListing<HeldResponse, HeldSummary>({
     path: `held?${new URLSearchParams({ search })}`,
     rowsOf: ({ messages }) => messages,
     isLive: true,
   });
   const { answer, current, targets } = listing;
-  const message = useAnswer<MessageAnswer>(current && `held/${current.id}`);
+  const message = useFetched<MessageResponse>(current && `held/${current.id}`);
   const ids = targets.map(({ id }) => id);
   const these = counted(ids.length, 'message');
   const good = targets.filter(({ label }) => label === 'ham').length;
   const caution = good > 0 ? ` Take care: ${counted(good, 'of them is', 'of them are')} labelled ham.` : '';
 
-  const after = (question: Question, change: () => Promise<void>) => async (): Promise<void> => {
-    if (await shell.ask(question)) await listing.act(() => change().then(() => undefined));
-  };
-  const remove = (action: string, done: string) => async (): Promise<void> => {
+  async function remove(action: 'confirm' | 'delete'): Promise<void> {
     await call(`held/${action}`, { ids });
-    shell.say({ text: done });
-  };
-  const release = after(
-    {
-      title: `Release ${these}?`,
-      body: 'The recipients get the mail, and it is trained as ham.',
-      yes: 'Release',
-      tone: 'ham',
-    },
-    () => releaseAll(ids, shell),
-  );
-  const confirm = after(
-    {
-      title: `Confirm ${these} as spam?`,
-      body: `The mail is trained as spam, and removed for good.${caution}`,
-      yes: 'Confirm',
-      tone: 'spam',
-    },
-    remove('confirm', `Trained ${these} as spam.`),
-  );
-  const discard = after(
-    {
-      title: `Delete ${these}?`,
-      body: `The mail is removed for good, untrained.${caution}`,
-      yes: 'Delete',
-      tone: 'spam',
-    },
-    remove('delete', `Deleted ${these}.`),
-  );
+    shell.say({ text: action === 'confirm' ? `Trained ${these} as spam.` : `Deleted ${these}.` });
+  }
 
-  const isOff = ids.length === 0;
+  const confirming: Question = {
+    title: `Confirm ${these} as spam?`,
+    body: `The mail is trained as spam, and removed for good.${caution}`,
+    yes: 'Confirm',
+    tone: 'spam',
+  };
+  const releasing: Question = {
+    title: `Release ${these}?`,
+    body: 'The recipients get the mail, and it is trained as ham.',
+    yes: 'Release',
+    tone: 'ham',
+  };
+  const deleting: Question = {
+    title: `Delete ${these}?`,
+    body: `The mail is removed for good, untrained.${caution}`,
+    yes: 'Delete',
+    tone: 'spam',
+  };
   return (
     <MailPanes
       name="Held mail"
@@ -84,9 +71,9 @@ export function Quarantine(): VNode {
       tools={<Search value={search} onChange={setSearch} />}
       notesOf={(held) => <Notes held={held} />}
       actions={[
-        { name: 'Spam', key: 's', tone: 'spam', isOff, run: confirm },
-        { name: 'Release', key: 'r', tone: 'ham', isOff, run: release },
-        { name: 'Delete', key: 'd', isOff, run: discard },
+        { name: 'Spam', key: 's', tone: 'spam', question: confirming, run: () => remove('confirm') },
+        { name: 'Release', key: 'r', tone: 'ham', question: releasing, run: () => releaseAll(ids, shell) },
+        { name: 'Delete', key: 'd', question: deleting, run: () => remove('delete') },
       ]}
       empty={
         search ? (

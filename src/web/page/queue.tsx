@@ -3,21 +3,22 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
 import type { Label } from '../../message/example.ts';
-import type { Member, ShownGroup } from '../../review/display.ts';
-import type { LabelAnswer, MessageAnswer, QueueAnswer } from '../responses.ts';
+import type { GroupSummary, Member } from '../../review/display.ts';
+import type { ReviewStatus } from '../../review/queue.ts';
+import type { LabelResponse, MessageResponse, QueueResponse } from '../responses.ts';
 import { call } from './client.ts';
 import { Members } from './group-members.tsx';
-import { useAnswer } from './hooks.ts';
+import { useFetched } from './hooks.ts';
 import { useListing } from './mail-list.ts';
 import { MailPanes, Search } from './mail-panes.tsx';
 import { Gauge, Message } from './message.tsx';
-import { Empty, useShell } from './prompts.tsx';
 import { releaseAll } from './release.ts';
+import { Empty, useShell } from './shell.tsx';
 
 /** What can be undone, oldest first. It outlasts a visit to another view. */
 const steps: { ids: string[]; what: Label | 'skip' }[] = [];
 
-function Notes({ group, answer }: { group: ShownGroup; answer: QueueAnswer }): VNode {
+function Notes({ group, answer }: { group: GroupSummary; answer: QueueResponse }): VNode {
   return (
     <>
       <Gauge spamicity={group.spamicity} cutoffs={answer.cutoffs} />
@@ -29,7 +30,7 @@ function Notes({ group, answer }: { group: ShownGroup; answer: QueueAnswer }): V
   );
 }
 
-function Nothing({ answer, search, show }: { answer: QueueAnswer; search: string; show: string }): VNode {
+function Nothing({ answer, search, show }: { answer: QueueResponse; search: string; show: string }): VNode {
   if (answer.work.reading > 0) return <Empty title="Reading the queue…" />;
   if (search) {
     return (
@@ -55,8 +56,8 @@ function Nothing({ answer, search, show }: { answer: QueueAnswer; search: string
 export function Queue(): VNode {
   const shell = useShell();
   const [search, setSearch] = useState('');
-  const [show, setShow] = useState<'open' | 'sure'>('open');
-  const listing = useListing<QueueAnswer, ShownGroup>({
+  const [show, setShow] = useState<ReviewStatus>('open');
+  const listing = useListing<QueueResponse, GroupSummary>({
     path: `queue?${new URLSearchParams({ search, show })}`,
     rowsOf: ({ groups }) => groups,
     isLive: true,
@@ -69,12 +70,12 @@ export function Queue(): VNode {
   // A copy stays left out until its group is dealt with, wherever the cursor goes meanwhile.
   const [leftOut, setLeftOut] = useState<string[]>([]);
   const isGroup = Boolean(current && current.ids.length > 1);
-  const message = useAnswer<MessageAnswer>(viewed && `messages/${viewed}`);
-  const members = useAnswer<{ members: Member[] }>(
+  const message = useFetched<MessageResponse>(viewed && `messages/${viewed}`);
+  const members = useFetched<{ members: Member[] }>(
     isGroup ? `queue/${current?.id}/members?of=${current?.ids.length}` : undefined,
   );
 
-  // A full queue drops its oldest, also between the list and the message. Nothing was shown, so list anew.
+  // A full queue may drop a message after it was listed and before it was fetched. Then list anew.
   useEffect(() => {
     if (message.error && picked.length === 0) void listing.act(async () => undefined);
   }, [message.error]);
@@ -102,26 +103,25 @@ export function Queue(): VNode {
     await releaseAll(held, shell);
   }
 
-  async function label(label: Label): Promise<undefined> {
-    const { labelled, held } = await call<LabelAnswer>('queue/label', { ids, label });
+  async function label(label: Label): Promise<void> {
+    const { labelled, held } = await call<LabelResponse>('queue/label', { ids, label });
     steps.push({ ids: labelled, what: label });
     setLeftOut(leftOut.filter((id) => !listing.targets.some((group) => group.ids.includes(id))));
     shell.say({ text: `Trained ${counted(labelled.length, 'message')} as ${label}.` });
     if (held.length > 0) await offerRelease(held);
   }
 
-  async function skip(): Promise<undefined> {
+  async function skip(): Promise<void> {
     await call('queue/skip', { ids });
     steps.push({ ids, what: 'skip' });
     shell.say({ text: `Put ${counted(ids.length, 'message')} last.` });
   }
 
-  async function undo(): Promise<string> {
+  async function undo(): Promise<void> {
     const { ids, what } = steps[steps.length - 1];
     await (what === 'skip' ? call('queue/skip', { ids, skipped: false }) : call('training/undo', { ids }));
     steps.pop();
     shell.say({ text: `Undone: ${what} on ${counted(ids.length, 'message')}.` });
-    return ids[0];
   }
 
   return (
@@ -150,16 +150,10 @@ export function Queue(): VNode {
       }
       notesOf={(group) => answer && <Notes group={group} answer={answer} />}
       actions={[
-        {
-          name: `Spam${howMany}`,
-          key: 's',
-          tone: 'spam',
-          isOff,
-          run: () => listing.act(() => label('spam')),
-        },
-        { name: `Ham${howMany}`, key: 'h', tone: 'ham', isOff, run: () => listing.act(() => label('ham')) },
-        { name: 'Skip', key: 'n', isOff: ids.length === 0, run: () => listing.act(skip) },
-        { name: 'Undo', key: 'u', isOff: steps.length === 0, run: () => listing.act(undo) },
+        { name: `Spam${howMany}`, key: 's', tone: 'spam', isOff, run: () => label('spam') },
+        { name: `Ham${howMany}`, key: 'h', tone: 'ham', isOff, run: () => label('ham') },
+        { name: 'Skip', key: 'n', isOff: ids.length === 0, run: skip },
+        { name: 'Undo', key: 'u', isOff: steps.length === 0, run: undo, focus: steps.at(-1)?.ids[0] },
       ]}
       empty={answer && <Nothing answer={answer} search={search} show={show} />}
     >

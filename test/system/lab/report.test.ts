@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { SCORERS } from '../../../src/config/sections/scoring.ts';
-import { writePage } from '../../../src/lab/report/page.ts';
+import { writePage } from '../../../src/lab/report/html.ts';
 import { bogogate } from '../../support/bogogate.ts';
 import { clearFolder, run } from '../../support/mail.ts';
 import { scratch } from '../../support/scratch.ts';

@@ -182,8 +182,8 @@ test('once a run is undone, the next mail scores exactly as before it', async ()
   const before = await header();
   await run(site.data, 'train', '--spam', folderOf(Array.from({ length: 30 }, (_, n) => parcel(n))));
   expect(await header()).toMatch(/Spam/);
-  const [lesson] = (await site.api('training')).lessons;
-  expect(await site.api('training/forget', { run: lesson.run })).toMatchObject({ undone: 30, kept: 0 });
+  const [recent] = (await site.api('training')).lessons;
+  expect(await site.api('training/forget', { run: recent.run })).toMatchObject({ undone: 30, kept: 0 });
   expect(await header()).toBe(before);
 });
 

@@ -237,6 +237,10 @@ describeWith(['chromium'], 'the review page', () => {
     await page.getByRole('link', { name: 'Overview' }).click();
     await shows('Not trained enough');
     await page.getByRole('img', { name: 'The scores of 0 Ham, 1 Unsure' }).locator('canvas[width]').waitFor();
+    // Neither a tooltip nor removing a chart may break the page's policy.
+    await page.getByRole('img', { name: 'Mail over time' }).hover();
+    await page.getByRole('button', { name: '24 hours' }).click();
+    await page.getByRole('img', { name: 'Mail over time' }).locator('canvas[width]').waitFor();
   });
 
   test('undoes a run with the flags swapped, and the earlier labels return', async () => {
@@ -254,8 +258,8 @@ describeWith(['chromium'], 'the review page', () => {
     expect(await examplesIn(site)).toEqual({ spam: 200, ham: 450 });
 
     await run(site.data, 'train', '--spam', folder);
-    const [lesson] = (await site.api('training')).lessons;
-    await site.api('training/undo', { ids: [lesson.id], source: lesson.source, run: lesson.run });
+    const [recent] = (await site.api('training')).lessons;
+    await site.api('training/undo', { ids: [recent.id], source: recent.source, run: recent.run });
     expect(await examplesIn(site)).toEqual({ spam: 449, ham: 201 });
   });
 

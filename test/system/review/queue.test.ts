@@ -2,7 +2,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { loadConfig } from '../../../src/config/load.ts';
 import { fieldValue } from '../../../src/message/example.ts';
 import { Quarantine } from '../../../src/quarantine/maildir.ts';
-import { membersOf, shownMessage } from '../../../src/review/display.ts';
+import { membersOf, messageDetails } from '../../../src/review/display.ts';
 import { ReviewQueue } from '../../../src/review/queue.ts';
 import { enqueue, queueItems } from '../../../src/store/queue.ts';
 import { openStore } from '../../../src/store/store.ts';
@@ -56,7 +56,7 @@ function snapshot() {
 test('the default scorer has its words marked in any letter case', async () => {
   await queue.settle();
   const { example } = readingOf(mail({ body: 'CASINO Lottery, said the Kernel' }));
-  const { text } = await shownMessage(queue.classifier, example);
+  const { text } = messageDetails(queue.classifier, example);
   const towards = (sign) => text.filter(({ weight }) => sign * weight > 0).map((piece) => piece.text);
   expect([towards(1), towards(-1)]).toEqual([['CASINO', 'Lottery'], ['Kernel']]);
 });
@@ -71,7 +71,7 @@ test('what a label makes sure drops out of the way, untrained', async () => {
   queue.label([labelled], 'spam', 'ann');
   await queue.settle();
   expect(idsOf(queue.groups())).toEqual([letter]);
-  expect(idsOf(queue.sureGroups())).toEqual([sibling]);
+  expect(idsOf(queue.groups('', 'sure'))).toEqual([sibling]);
   expect(store.state.examples).toEqual({ spam: 31, ham: 30 });
 });
 
@@ -106,12 +106,12 @@ test.each([
 
 test('an undone label no longer moves the scores of other mail', async () => {
   const [labelled, sibling] = await arrive([parcel(0), parcel(1)]);
-  const { spamicity } = queue.backlog.get(sibling);
+  const { spamicity } = queue.backlog.items.get(sibling);
   queue.label([labelled], 'spam', 'ann');
   await queue.settle();
   await queue.undo([labelled]);
   await queue.settle();
-  expect(queue.backlog.get(sibling).spamicity).toBe(spamicity);
+  expect(queue.backlog.items.get(sibling).spamicity).toBe(spamicity);
 });
 
 test('closing writes the rest of a large group', async () => {
@@ -134,7 +134,7 @@ test('mail that is labelled elsewhere leaves the queue, and takes no second labe
   labelMessages(store, [readingOf(LETTER)], 'ham', MAKER);
   expect(queue.label([id], 'spam', 'ann')).toEqual([]);
   await queue.refresh();
-  expect([...queue.backlog.items()]).toEqual([]);
+  expect([...queue.backlog.items.values()]).toEqual([]);
 });
 
 test('a skipped group goes last, and can come back', async () => {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { linksOf } from '../../../src/message/links.ts';
 import { readable } from '../../../src/message/readable.ts';
-import { Marker } from '../../../src/review/highlight.ts';
+import { highlight } from '../../../src/review/highlight.ts';
 import { tokenize } from '../../../src/tokens/tokenize.ts';
 
 const exampleOf = (type, text) => ({
@@ -44,30 +44,28 @@ test('deep nesting does not make the text longer than its markup', async () => {
 });
 
 test('marks fall on the words that gave the evidence, also in disguise, and only in their own place', () => {
-  const marker = new Marker(
-    [
-      { token: 'pills', weight: 4 },
-      { token: 'subj:agenda', weight: -2 },
-    ],
-    tokenize,
-  );
+  const evidence = [
+    { token: 'pills', weight: 4 },
+    { token: 'subj:agenda', weight: -2 },
+  ];
   const marked = (pieces) => pieces.filter(({ weight }) => weight !== 0);
-  expect(marked(marker.mark('No agenda: pills, pi\u200blls and spills.'))).toEqual([
+  expect(marked(highlight('No agenda: pills, pi\u200blls and spills.', evidence, tokenize))).toEqual([
     { text: 'pills', weight: 1 },
     { text: 'pi\u200blls', weight: 1 },
   ]);
-  expect(marked(marker.mark('pills agenda', 'Subject'))).toEqual([{ text: 'agenda', weight: -0.5 }]);
+  expect(marked(highlight('pills agenda', evidence, tokenize, 'Subject'))).toEqual([
+    { text: 'agenda', weight: -0.5 },
+  ]);
 });
 
 test('the pieces of any text spell that text', () => {
-  const marker = new Marker([{ token: 'pills', weight: 1 }], tokenize);
+  const evidence = [{ token: 'pills', weight: 1 }];
   const texts = fc.array(fc.oneof(fc.constant(' pills '), fc.string({ unit: 'binary' })));
   fc.assert(
     fc.property(texts, (parts) => {
       const text = parts.join('');
       expect(
-        marker
-          .mark(text)
+        highlight(text, evidence, tokenize)
           .map((piece) => piece.text)
           .join(''),
       ).toBe(text);

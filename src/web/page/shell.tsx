@@ -1,11 +1,11 @@
-// What every view may ask of the frame around it: a remark, a question, and the counts on the tabs.
+// What the views share: toasts, dialogs, the counts on the tabs, and a few small components.
 import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
 import type { Tally } from '../responses.ts';
 
-export interface Remark {
+export interface Toast {
   text: string;
-  isFault?: boolean;
+  isError?: boolean;
 }
 
 export interface Question {
@@ -18,7 +18,7 @@ export interface Question {
 }
 
 export interface Shell {
-  say(remark: Remark): void;
+  say(toast: Toast): void;
   ask(question: Question): Promise<boolean>;
   count(tally: Tally): void;
 }
@@ -65,6 +65,16 @@ export function Empty(props: { sign?: string; title: string; children?: Componen
       )}
       <h2>{props.title}</h2>
       <p>{props.children}</p>
+    </div>
+  );
+}
+
+/** A name and its value, in a `dl`. */
+export function Term({ name, children }: { name: string; children: ComponentChildren }): VNode {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { escapeUTF8 } from 'entities/escape';
 import { reasonOf, UserError } from '../../errors.ts';
 import { printableLines } from '../../printable.ts';
 import { VERSION } from '../../version.ts';
-// By this name the build leaves it out of the command's bundle.
+// The .js ending tells the build to keep ECharts out of the command's bundle.
 import { svgOf } from './charts.js';
 import type { Block, Chart, Section } from './document.ts';
 
