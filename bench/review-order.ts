@@ -24,10 +24,10 @@ const TRAINED = 100;
 const REPLAYS = 10;
 const FIRST_START = 900;
 
-/** `arriving` messages come before each sitting, and `last` after the last. Replays start `apart`. */
+/** `arriving` messages come before each session, and `last` after the last. Replays start `apart`. */
 const PLANS = {
-  daily: { sittings: 10, arriving: 350, last: 350, apart: 100 },
-  once: { sittings: 1, arriving: 2000, last: 1000, apart: 200 },
+  daily: { sessions: 10, arriving: 350, last: 350, apart: 100 },
+  once: { sessions: 1, arriving: 2000, last: 1000, apart: 200 },
 };
 type Plan = (typeof PLANS)['daily'];
 
@@ -42,7 +42,7 @@ const ORDERS: Record<string, (queue: ReviewQueue, made: number) => Promise<{ fin
   },
 };
 
-/** All mail after the first sitting is later mail, and is counted by the verdict that it got as it came. */
+/** All mail after the first session is later mail, and is counted by the verdict that it got as it came. */
 async function replay(corpus: Sample[], plan: Plan, start: number, next: (typeof ORDERS)[string]) {
   const config = await loadConfig({ data: scratch() });
   const store = openStore(config.data);
@@ -86,9 +86,9 @@ async function replay(corpus: Sample[], plan: Plan, start: number, next: (typeof
   }
 
   const queue = new ReviewQueue(store, config, console.error);
-  for (let sitting = 0; sitting < plan.sittings; sitting++) {
-    await arrive(plan.arriving, sitting > 0);
-    for (let made = 0; made < DECISIONS / plan.sittings; made++) {
+  for (let session = 0; session < plan.sessions; session++) {
+    await arrive(plan.arriving, session > 0);
+    for (let made = 0; made < DECISIONS / plan.sessions; made++) {
       const ids = (await next(queue, made)).map(({ fingerprint }) => fingerprint);
       const label = truth.get(ids[0]);
       if (!label) break;

@@ -1,7 +1,7 @@
 // Finds the words in a text that pushed the verdict. It asks the scorer which tokens each word gives, so it
 // works for any scorer, and sees through the same disguises.
 import type { Evidence, Scorer } from '../scoring/scorer.ts';
-import { type Tokens, wordsOf } from '../tokens/tokens.ts';
+import { wordsOf } from '../tokens/tokens.ts';
 
 /** A stretch of text. Joined in order, the pieces are the whole text. */
 export interface Piece {

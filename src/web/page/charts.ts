@@ -62,9 +62,9 @@ export function draw(box: HTMLElement, name: ChartName, figures: OverviewRespons
   Object.defineProperty(box, 'innerHTML', { set: () => box.replaceChildren(), configurable: true });
   const chart = init(box, themeOf(getComputedStyle(box).fontFamily, colour('faint'), colour('line')));
   chart.setOption({
-    grid: { left: 0, right: 8, top: 34, bottom: 0 },
+    grid: { left: 0, right: 8, top: 34, bottom: 4 },
     // Rich text is drawn on the canvas, so it needs no markup and no inline style.
-    tooltip: { trigger: 'axis', renderMode: 'richText', confine: true },
+    tooltip: { trigger: 'axis', axisPointer: { type: 'shadow' }, renderMode: 'richText', confine: true },
     ...CHARTS[name](figures, days),
   });
   const resizing = new ResizeObserver(() => chart.resize());
