@@ -9,7 +9,7 @@ import { print, shownBytes } from '../output.ts';
 async function backup(target: string, _flags: unknown, command: Command): Promise<void> {
   const { data } = await configOf(command);
   const store = readStoreFile(storeFile(data));
-  if (!store) throw new UserError(`there is no store in ${data} to back up; name its folder with --data`);
+  if (!store) throw new UserError(`there is no store in ${data} to back up; give its folder with --data`);
 
   const file = backupFile(data, target);
   await backUp(store, file);

@@ -34,7 +34,7 @@ async function add(file: string, name: string, config: Config): Promise<void> {
   } catch (error) {
     if (codeOf(error) !== 'ERR_OUT_OF_RANGE') throw error;
     throw new UserError(
-      'with the earlier imports, a count would not fit in 32 bits; remove one with --remove NAME',
+      'with the earlier imports, a count would pass 32 bits; remove one with --remove NAME',
     );
   }
 

@@ -117,3 +117,15 @@ test('a backup never overwrites the store, and a bad backup never replaces it', 
   expect((await bogogate(['--data', data, 'restore', bad])).code).toBe(1);
   expect((await run(data, 'status', '--json')).json()[0].examples).toEqual({ spam: 200, ham: 200 });
 });
+
+test('a value that does not decode is reported as damage, and not as a bug', async () => {
+  const data = copyOfTrained();
+  const ledger = openStore(data).root.openDB({ name: 'ledger', encoding: 'binary' });
+  const [fingerprint] = ledger.getKeys();
+  ledger.putSync(fingerprint, ledger.get(fingerprint).subarray(0, 20));
+  const { code, stderr } = await bogogate(['--data', data, 'status']);
+  expect([code, stderr]).toEqual([
+    1,
+    expect.stringMatching(/^bogogate: .* is damaged in its table of ledger/),
+  ]);
+});
