@@ -1,6 +1,6 @@
 // The store's `folders` table: what folder learning has seen. It holds no text of any message. Losing it
 // costs one reading of the folders, and changes no label. Its keys and field names are part of the store's
-// format. The `set` and `note` functions must run inside `store.write`.
+// format. The `set…` and `note…` functions must run inside `store.write`.
 //
 //   ['folder', FOLDER]     a FolderRecord; FOLDER is a hash of the owner and the source
 //   ['keys', FOLDER, KEY]  the ids of the deliveries that the folder lists under a key

@@ -22,7 +22,7 @@ interface LabelledMessage {
   source: string;
 }
 
-/** The classes are readMixed, since a scorer that had seen only one would give that verdict to everything. */
+/** The classes are mixed, since a scorer that had seen only one would give that verdict to everything. */
 async function readMixed(corpora: Corpus[], run: TrainingRun): Promise<LabelledMessage[]> {
   const mail: LabelledMessage[] = [];
   for (const { path, label, files } of corpora)

@@ -14,7 +14,7 @@ const SPAMBASE_NAMES = featureNames(
   pm direct cs meeting original project re edu table conference`.split(/\s+/),
 );
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-/** 1,028 may be a thousand or one; 0,028, 1,03 and 1028,5 are plain. */
+/** 1,028 may be a thousand or one; 0,028 and 1,03 and 1028,5 can only be decimals. */
 const MAYBE_THOUSANDS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 /** A column of such a name holds the label, wherever it stands. */
 const LABEL_NAME = /^((is_?)?spam|class|label)$/i;
@@ -99,7 +99,7 @@ export function readTable(file: string): Table {
   const header = lines
     .slice(0, start)
     .find((line) => isFull(line) && line.cells.length >= lines[start].cells.length - 1)?.cells;
-  // R and pandas number the rows in a first column without a name, which would give away a sorted label.
+  // R and pandas number the rows in a first column without a name, which gives the label away in a sorted file.
   if (header?.[0] === '' && header.length === lines[start].cells.length)
     for (const { cells } of lines) cells.shift();
   const labelColumn = header?.findLastIndex((name) => LABEL_NAME.test(name)) ?? -1;

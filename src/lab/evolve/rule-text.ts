@@ -17,7 +17,7 @@ const BINDING: Record<Operator, number> = {
   '/': 6,
 };
 const LEAF = 7;
-/** The right operands that need no brackets. A product may hide a division, and a protected one does not regroup. */
+/** The right operands that need no brackets. `*` has none, since protected division is not associative. */
 const CHAINS: Partial<Record<Operator, Operator[]>> = { and: ['and'], or: ['or'], '+': ['+', '-'] };
 
 interface Phrase {

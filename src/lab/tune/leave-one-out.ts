@@ -55,7 +55,7 @@ export function sumsAt(
   const f = Float64Array.from(kinds, ({ counts, totals }) => tokenSpamicity(counts, totals, s, x));
   const lnF = f.map((value) => Math.log(value));
   const lnNotF = f.map((value) => Math.log1p(-value));
-  // A token goes to the sums of the highest min_dev that keeps it, and those flow down to the lower ones.
+  // A token goes to the sums of the highest min_dev that keeps it, and those are then added to the lower ones.
   const highest = Int32Array.from(f, (value) => minDevs.findLastIndex((dev) => Math.abs(value - 0.5) > dev));
   const column = (): Float64Array => new Float64Array(messages.length);
   const all = minDevs.map(() => ({ kept: column(), lnF: column(), lnNotF: column(), spamCount }));

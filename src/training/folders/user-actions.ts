@@ -98,7 +98,7 @@ function labelOfKeyword(
   if (before ? keyword === before.keyword : found.keywordInHeader || history.act) return undefined;
   const isInJunk = labelOfRole(scan.role) === 'spam';
   if (keyword === 'junk') {
-    // Delivery rules set it on what a filter called spam, and some clients on all that lies in Junk.
+    // Delivery rules set it on what a filter called spam, and some clients on all mail in Junk.
     const isEcho = isInJunk || (before ? before.label === 'spam' : wasCalledSpam(found));
     return isEcho && !(isInJunk && history.act) ? undefined : 'spam';
   }

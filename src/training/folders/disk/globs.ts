@@ -10,6 +10,9 @@ import { trustedPath } from './safe-open.ts';
 /** Told that a match may come or go when a name that `fits` does so in `directory`. */
 export type OnWatch = (directory: string, fits: (name: string) => boolean) => void;
 
+/** It is `named` unless a wildcard stands for its last step. */
+type GlobMatch = { path: string; named: boolean };
+
 interface Step {
   text: string;
   isGlob: boolean;
@@ -39,14 +42,10 @@ function namesFor(folder: string, step: Step): string[] {
   return (step.text === '**' ? entries.filter(isDescent) : entries).map(({ name }) => name);
 }
 
-/** The paths that an absolute glob matches. Each is `named` unless a wildcard stands for its last step. */
-export function expandGlob(
-  glob: string,
-  onProblem: OnFolderProblem,
-  onWatch?: OnWatch,
-): { path: string; named: boolean }[] {
+/** The paths that an absolute glob matches. */
+export function expandGlob(glob: string, onProblem: OnFolderProblem, onWatch?: OnWatch): GlobMatch[] {
   let hasFailed = false;
-  function walk(path: string, steps: Step[], named: boolean): ReturnType<typeof expandGlob> {
+  function walk(path: string, steps: Step[], named: boolean): GlobMatch[] {
     const [step, ...rest] = steps;
     if (!step) return [{ path, named }];
     let names: string[];

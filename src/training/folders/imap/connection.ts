@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { ImapFlow, type ImapFlowError, type ImapFlowOptions } from 'imapflow';
 import { codeOf, reasonOf, UserError } from '../../../errors.ts';
 import { problemOf } from '../../../mailbox/problem.ts';
+import { isLoopback } from '../../../net/ip.ts';
 import { MINUTE, SECOND } from '../../../time.ts';
 import type { Problem } from '../problems.ts';
 import type { Account } from './account.ts';
@@ -29,16 +30,16 @@ function readSetting(setting: string, file: string): string {
   }
 }
 
-function optionsFor({ host, port, tls, isLocal, caFile, login, passwordFile }: Account): ImapFlowOptions {
-  if (tls === 'none' && !isLocal) {
+function optionsFor({ host, port, tls, ca_file, user, login, password_file }: Account): ImapFlowOptions {
+  if (tls === 'none' && !isLoopback(host)) {
     throw new AccountError(
       'the password would cross the network in the clear',
       'set imap.tls to "implicit" or "starttls"',
     );
   }
-  const [pass] = readSetting('password_file', passwordFile).split(/\r?\n/);
+  const [pass] = readSetting('password_file', password_file).split(/\r?\n/);
   if (!pass || pass.includes('\0')) {
-    throw new AccountError(`${passwordFile} holds no password`, 'write it on the first line, as UTF-8');
+    throw new AccountError(`${password_file} holds no password`, 'write it on the first line, as UTF-8');
   }
   return {
     host,
@@ -46,8 +47,8 @@ function optionsFor({ host, port, tls, isLocal, caFile, login, passwordFile }: A
     secure: tls === 'implicit',
     // When true it is required, so a server that does not offer it gets no password.
     doSTARTTLS: tls === 'starttls',
-    tls: { rejectUnauthorized: true, ca: caFile && readSetting('ca_file', caFile) },
-    auth: { user: login, pass },
+    tls: { rejectUnauthorized: true, ca: ca_file && readSetting('ca_file', ca_file) },
+    auth: { user: login ?? user, pass },
     logger: false,
     disableAutoIdle: true,
     connectionTimeout: 15 * SECOND,
@@ -74,7 +75,7 @@ export function accountProblem(name: string, error: unknown): Problem {
   return { name, reason, mend: 'check that the server runs, and imap.host, imap.port and imap.tls' };
 }
 
-/** The client is not yet connected. Its failures show in the calls that they break. */
+/** The client is not yet connected. Its `error` events are ignored, since the calls that fail reject too. */
 export function clientFor(account: Account): ImapFlow {
   return new ImapFlow(optionsFor(account)).on('error', () => {});
 }
