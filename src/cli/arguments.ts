@@ -1,13 +1,6 @@
 // What commands share in reading their arguments.
-import { type Command, InvalidArgumentError } from 'commander';
-import { loadConfig, type Places } from '../config/load.ts';
-import type { Config } from '../config/schema.ts';
+import { InvalidArgumentError } from 'commander';
 import { type Address, parseAddress } from '../net/address.ts';
-
-/** The configuration that `--data` and `--config` select. */
-export function configOf(command: Command): Promise<Config> {
-  return loadConfig(command.optsWithGlobals<Places>());
-}
 
 export function addressArgument(text: string): Address {
   const address = parseAddress(text);

@@ -1,12 +1,11 @@
 // Runs the command line. An error that the user can fix gives one message and exit code 1.
 
-import type { Command } from 'commander';
 import { codeOf, UserError } from '../errors.ts';
 import { printableLines } from '../printable.ts';
 import { Environment } from '../store/environment.ts';
 import { DamagedStore } from '../store/faults.ts';
 import { storeFile } from '../store/store.ts';
-import { configOf } from './arguments.ts';
+import type { Command } from './command.ts';
 import { programFor } from './program.ts';
 
 /** These skip the full page check: recipes run the first two for each message, and the daemon checks by itself. */
@@ -26,7 +25,8 @@ function isPlain(error: unknown): error is Error {
 /** A damaged value can make any code fail, so the store is checked before an error is taken for a bug. */
 async function damageBehind(error: unknown, program: Command): Promise<unknown> {
   const { checkStore } = await import('../store/check.ts');
-  const found = await configOf(program)
+  const found = await program
+    .config()
     .then(({ data }) => checkStore(storeFile(data)))
     .catch((found) => found);
   return found instanceof DamagedStore ? found : error;

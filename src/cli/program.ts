@@ -1,9 +1,16 @@
 // The commands. Only the one that is asked for is loaded, since start-up is most of a short run.
-import { Command } from 'commander';
+import type { CommanderError } from 'commander';
 import { VERSION } from '../version.ts';
+import { Command } from './command.ts';
+
+interface Module {
+  command: Command;
+  /** How the process exits after a mistake in the usage, if not with 1. */
+  exitAfterUsage?(error: CommanderError): never;
+}
 
 /** Each command by name, in the order of the help. */
-export const COMMANDS: Record<string, () => Promise<{ define(program: Command): void }>> = {
+export const COMMANDS: Record<string, () => Promise<Module>> = {
   serve: () => import('./commands/serve.ts'),
   train: () => import('./commands/train.ts'),
   classify: () => import('./commands/classify.ts'),
@@ -29,27 +36,25 @@ export const COMMANDS: Record<string, () => Promise<{ define(program: Command): 
 
 const PLACE_FLAGS = ['--data', '--config'];
 
-const EXAMPLES = `
-Examples:
-  bogogate train --spam ~/Maildir/.Junk --ham ~/Maildir/.Archive
-  bogogate serve --milter 127.0.0.1:8895 --web 127.0.0.1:8025
-  bogogate classify message.eml
-  bogogate help train`;
-
 /** The program with only the command that `args` name, or with every command if they name none. */
 export async function programFor(args: string[]): Promise<Command> {
-  const program = new Command('bogogate')
-    .description('A statistical spam filter for Postfix.')
+  const program = new Command('bogogate', 'A statistical spam filter for Postfix.')
     .version(VERSION, '--version')
     .option('--data <dir>', "the data folder (default: the installed daemon's, or else your own)")
     .option('--config <file>', 'the configuration (default: /etc/bogogate/bogogate.toml, if it exists)')
-    .configureHelp({ showGlobalOptions: true })
-    .showHelpAfterError('(add --help for the usage)')
-    .addHelpText('after', EXAMPLES);
+    .examples(
+      'bogogate train --spam ~/Maildir/.Junk --ham ~/Maildir/.Archive',
+      'bogogate serve --milter 127.0.0.1:8895 --web 127.0.0.1:8025',
+      'bogogate classify message.eml',
+      'bogogate help train',
+    );
 
   const name = args.find((arg, at) => !arg.startsWith('-') && !PLACE_FLAGS.includes(args[at - 1])) ?? '';
   for (const load of Object.hasOwn(COMMANDS, name) ? [COMMANDS[name]] : Object.values(COMMANDS)) {
-    (await load()).define(program);
+    const { command, exitAfterUsage } = await load();
+    program.addCommand(command);
+    // A bad --data or --config is the program's error, and must exit like the command's own.
+    if (exitAfterUsage && command.name() === name) program.exitOverride(exitAfterUsage);
   }
   return program;
 }

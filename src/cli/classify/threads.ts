@@ -2,7 +2,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Classifier } from '../../filter/classifier.ts';
 import { Pool } from '../../jobs/pool.ts';
-import { type Report, type Setup, start } from './job.ts';
+import type { ScoreFlags } from '../classifier.ts';
+import type { Call } from '../command.ts';
+import { type Report, start } from './job.ts';
 
 /** Few enough that the threads end together, and enough that handing over costs little. */
 const SHARE_FILES = 100;
@@ -11,7 +13,7 @@ const SHARES_AHEAD = 3;
 
 export async function reportOnThreads(
   files: string[],
-  setup: Setup,
+  setup: Call<ScoreFlags>,
   classifier: Classifier,
   threads: number,
   take: (report: Report) => void,

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { type Finding, warning } from '../../check/finding.ts';
 import { inspect } from '../../check/inspect.ts';
 import { outages } from '../../check/outages.ts';
@@ -9,7 +8,7 @@ import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
 import { readStore } from '../../store/store.ts';
 import { folderProblems } from '../../training/folders/health.ts';
-import { configOf } from '../arguments.ts';
+import { type Call, Command } from '../command.ts';
 import { print } from '../output.ts';
 
 interface Flags {
@@ -42,8 +41,7 @@ function storeFindings(config: Config): Finding[] {
   }
 }
 
-async function check(flags: Flags, command: Command): Promise<void> {
-  const config = await configOf(command);
+async function check({ config, flags }: Call<Flags>): Promise<void> {
   const wiring = new Wiring(new Postconf(flags.postfix), config);
   const postfixFolder = wiring.postfix.value('config_directory');
   print(`Checking the Postfix of ${postfixFolder} against ${config.file ?? "bogogate's defaults"}.`);
@@ -65,20 +63,12 @@ async function check(flags: Flags, command: Command): Promise<void> {
   printFindings(findings);
 }
 
-export function define(program: Command): void {
-  program
-    .command('check')
-    .description('check how Postfix and the filter are wired, and say how to mend it')
-    .option('--postfix <dir>', "the folder with Postfix's main.cf and master.cf (default: Postfix's own)")
-    .option('--probe <recipient>', 'also send a message to this address through the filter')
-    .addHelpText(
-      'after',
-      `
-Examples:
-  bogogate check
-  bogogate check --probe postmaster@example.org
-
-It changes nothing. It exits with 1 if it finds a danger, and with 0 for warnings alone.`,
-    )
-    .action(check);
-}
+export const command = new Command(
+  'check',
+  'check how Postfix and the filter are wired, and say how to mend it',
+)
+  .option('--postfix <dir>', "the folder with Postfix's main.cf and master.cf (default: Postfix's own)")
+  .option('--probe <recipient>', 'also send a message to this address through the filter')
+  .examples('bogogate check', 'bogogate check --probe postmaster@example.org')
+  .note('It changes nothing. It exits with 1 if it finds a danger, and with 0 for warnings alone.')
+  .run(check);

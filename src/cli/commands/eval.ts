@@ -1,12 +1,12 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import { UserError } from '../../errors.ts';
 import { sizeOf } from '../../lab/splits.ts';
 import { type Protocol, runsOf } from '../../lab/trials.ts';
 import { settingsInForce } from '../../store/applied.ts';
 import { storedImports } from '../../store/imports.ts';
 import { readStore } from '../../store/store.ts';
-import { configOf, countArgument } from '../arguments.ts';
-import { scorerOption } from '../classifier.ts';
+import { countArgument } from '../arguments.ts';
+import { type Call, Command } from '../command.ts';
 import { type EvalFlags, evaluationOf, printEvaluation, reportOn } from '../lab/eval-report.ts';
 import { type CorpusFlags, namesMail, readCorpus } from '../lab/read-corpus.ts';
 import { print, printJson, remark } from '../output.ts';
@@ -23,9 +23,8 @@ function described({ folds, replay }: Protocol): { protocol: string; words: stri
   return { protocol: 'folds', words: `${folds} folds` };
 }
 
-async function evaluate(flags: CorpusFlags & EvalFlags, command: Command): Promise<void> {
+async function evaluate({ config, flags }: Call<CorpusFlags & EvalFlags>): Promise<void> {
   const { protocol, words } = described(flags);
-  const config = await configOf(command);
   const store = readStore(config.data);
   const inForce = settingsInForce(store, config.scoring);
   const scorer = flags.scorer ?? inForce.scorer;
@@ -45,27 +44,24 @@ async function evaluate(flags: CorpusFlags & EvalFlags, command: Command): Promi
   await reportOn({ corpus, description, settings, runs }, flags);
 }
 
-export function define(program: Command): void {
-  program
-    .command('eval')
-    .description('measure a scorer on labelled mail that it did not train on, and change nothing')
-    .option('--spam <path...>', 'spam to use in place of the ledger')
-    .option('--ham <path...>', 'ham to use in place of the ledger')
-    .addOption(scorerOption())
-    .option(
-      '--folds <k>',
-      'cross-validate in k folds, in place of training on every third message',
-      countArgument,
-    )
-    .addOption(
-      new Option('--replay', 'score each message in date order, then train on it').conflicts('folds'),
-    )
-    .option('--worst <n>', 'how many mistakes of each class to list', countArgument, 5)
-    .option('--json', 'write one JSON object, with shares from 0 to 1')
-    .option('--html <file>', 'also write a report with charts, of every scorer unless --scorer names one')
-    .addHelpText(
-      'after',
-      '\nExamples:\n  bogogate eval\n  bogogate eval --scorer fisher --folds 10 --spam junk.mbox --ham ~/Maildir/.Archive',
-    )
-    .action(evaluate);
-}
+export const command = new Command(
+  'eval',
+  'measure a scorer on labelled mail that it did not train on, and change nothing',
+)
+  .option('--spam <path...>', 'spam to use in place of the ledger')
+  .option('--ham <path...>', 'ham to use in place of the ledger')
+  .scorerOption()
+  .option(
+    '--folds <k>',
+    'cross-validate in k folds, in place of training on every third message',
+    countArgument,
+  )
+  .addOption(new Option('--replay', 'score each message in date order, then train on it').conflicts('folds'))
+  .option('--worst <n>', 'how many mistakes of each class to list', countArgument, 5)
+  .option('--json', 'write one JSON object, with shares from 0 to 1')
+  .option('--html <file>', 'also write a report with charts, of every scorer unless --scorer names one')
+  .examples(
+    'bogogate eval',
+    'bogogate eval --scorer fisher --folds 10 --spam junk.mbox --ham ~/Maildir/.Archive',
+  )
+  .run(evaluate);

@@ -1,14 +1,14 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import { UserError } from '../../errors.ts';
 import { evolveSections, findingsOf } from '../../lab/evolve/evolve-report.ts';
 import { folds, sizeOf } from '../../lab/splits.ts';
 import { casesOf } from '../../scoring/evolved/cases.ts';
 import { EFFORT_FOR_ONE, EFFORT_FOR_VOTERS, type Effort, winners } from '../../scoring/evolved/search.ts';
-import { configOf, countFrom } from '../arguments.ts';
-import { APPLY_FLAG } from '../lab/apply.ts';
+import { countFrom } from '../arguments.ts';
 import { type EvolveFlags, evolveOnMail } from '../lab/evolve-mail.ts';
-import { HTML_FLAG, showReport, withProgress } from '../lab/show.ts';
-import { printJson } from '../output.ts';
+import { searchCommand } from '../lab/read-corpus.ts';
+import { showReport } from '../lab/show.ts';
+import { printJson, withProgress } from '../output.ts';
 
 /** One in so many rows tests, where no file of test rows is given. */
 const TEST_EVERY = 3;
@@ -32,38 +32,29 @@ async function evolveOnCsv(file: string, flags: EvolveFlags): Promise<void> {
   await showReport('An evolved rule', evolveSections(findings), flags);
 }
 
-async function evolve(flags: EvolveFlags, command: Command): Promise<void> {
+async function evolve(flags: EvolveFlags): Promise<void> {
   if (flags.csv) return evolveOnCsv(flags.csv, flags);
   if (flags.testCsv) throw new UserError('--test-csv needs --csv FILE, with the rows to evolve on');
-  return evolveOnMail(flags, await configOf(command));
+  return evolveOnMail(flags, await command.config());
 }
 
 function defaults(name: keyof Effort): string {
   return `(default: ${EFFORT_FOR_VOTERS[name]} for mail, ${EFFORT_FOR_ONE[name]} for --csv)`;
 }
 
-export function define(program: Command): void {
-  const csv = new Option('--csv <file>', "rows in Spambase's layout: numbers, then 1 for spam or 0 for ham");
-  program
-    .command('evolve')
-    .description('breed a readable rule by genetic programming, on the ledger, on folders or on a CSV file')
-    .option('--spam <path...>', 'spam to evolve on, in place of the ledger')
-    .option('--ham <path...>', 'good mail, likewise')
-    .addOption(csv.conflicts(['spam', 'ham', 'apply']))
-    .option('--test-csv <file>', 'rows to test on (default: a third of --csv, held out)')
-    .option('--seed <number>', 'the same seed gives the same rule (default: 1)', countFrom(0, 2 ** 32 - 1))
-    .option('--runs <count>', `populations that evolve apart ${defaults('runs')}`, countFrom(1, 100))
-    .option('--population <count>', `programs in each ${defaults('population')}`, countFrom(2, 100_000))
-    .option('--generations <count>', `the most generations ${defaults('generations')}`, countFrom(1, 10_000))
-    .option('--json', 'write one JSON object')
-    .option(...HTML_FLAG)
-    .option(...APPLY_FLAG)
-    .addHelpText(
-      'after',
-      `
-Examples:
-  bogogate evolve && bogogate classify --scorer evolved message.eml
-  bogogate evolve --csv train.csv --test-csv test.csv --seed 7 --html evolve.html`,
-    )
-    .action(evolve);
-}
+const csv = new Option('--csv <file>', "rows in Spambase's layout: numbers, then 1 for spam or 0 for ham");
+export const command = searchCommand(
+  'evolve',
+  'breed a readable rule by genetic programming, on the ledger, on folders or on a CSV file',
+)
+  .addOption(csv.conflicts(['spam', 'ham', 'apply']))
+  .option('--test-csv <file>', 'rows to test on (default: a third of --csv, held out)')
+  .option('--seed <number>', 'the same seed gives the same rule (default: 1)', countFrom(0, 2 ** 32 - 1))
+  .option('--runs <count>', `populations that evolve apart ${defaults('runs')}`, countFrom(1, 100))
+  .option('--population <count>', `programs in each ${defaults('population')}`, countFrom(2, 100_000))
+  .option('--generations <count>', `the most generations ${defaults('generations')}`, countFrom(1, 10_000))
+  .examples(
+    'bogogate evolve && bogogate classify --scorer evolved message.eml',
+    'bogogate evolve --csv train.csv --test-csv test.csv --seed 7 --html evolve.html',
+  )
+  .action(evolve);

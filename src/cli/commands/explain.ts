@@ -1,6 +1,3 @@
-import type { Command } from 'commander';
-import type { Config } from '../../config/schema.ts';
-import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { counted } from '../../counted.ts';
 import type { Classifier } from '../../filter/classifier.ts';
 import { bindingLabels } from '../../filter/labels.ts';
@@ -11,15 +8,14 @@ import type { Evidence } from '../../scoring/scorer.ts';
 import { entryOf } from '../../store/ledger.ts';
 import { idOf } from '../../store/queue.ts';
 import { currentUser } from '../../training/label.ts';
-import { configOf, countArgument } from '../arguments.ts';
-import { openClassifier, scorerOption } from '../classifier.ts';
+import { countArgument } from '../arguments.ts';
+import { openClassifier, type ScoreFlags } from '../classifier.ts';
+import { type Call, Command } from '../command.ts';
 import { namedMessages } from '../named-messages.ts';
 import { print, printJson, printTable } from '../output.ts';
 
-interface Flags {
-  json?: boolean;
+interface Flags extends ScoreFlags {
   top: number;
-  scorer?: ScoringSettings['scorer'];
 }
 
 const BAR_WIDTH = 20;
@@ -40,7 +36,7 @@ function printEvidence(evidence: Evidence[], top: number): void {
   printTable(rows);
 }
 
-function explainOne(classifier: Classifier, reading: NamedReading, flags: Flags, config: Config): void {
+function explainOne(classifier: Classifier, reading: NamedReading, { config, flags }: Call<Flags>): void {
   const { name } = reading;
   const task = storedTask(classifier.store, reading, currentUser());
   const example = withSignals(reading.example, task.signals);
@@ -73,19 +69,13 @@ function explainOne(classifier: Classifier, reading: NamedReading, flags: Flags,
   printEvidence(evidence, flags.top);
 }
 
-export function define(program: Command): void {
-  program
-    .command('explain')
-    .description('show the tokens that decided a verdict, and by how much')
-    .argument('<message...>', 'a path, - or the id of a queued or trained message')
-    .option('--top <n>', 'how many tokens to show', countArgument, 20)
-    .option('--json', 'write JSON lines, with every token')
-    .addOption(scorerOption())
-    .addHelpText('after', '\nExample:\n  bogogate explain --top 40 message.eml')
-    .action(async (names: string[], flags: Flags, command: Command) => {
-      const config = await configOf(command);
-      const classifier = await openClassifier(config, flags.scorer && { scorer: flags.scorer });
-      for await (const reading of namedMessages(classifier.store, names))
-        explainOne(classifier, reading, flags, config);
-    });
-}
+export const command = new Command('explain', 'show the tokens that decided a verdict, and by how much')
+  .argument('<message...>', 'a path, - or the id of a queued or trained message')
+  .option('--top <n>', 'how many tokens to show', countArgument, 20)
+  .option('--json', 'write JSON lines, with every token')
+  .scorerOption()
+  .examples('bogogate explain --top 40 message.eml')
+  .run(async (call: Call<Flags>, names: string[]) => {
+    const classifier = await openClassifier(call.config, call.flags);
+    for await (const reading of namedMessages(classifier.store, names)) explainOne(classifier, reading, call);
+  });

@@ -1,19 +1,17 @@
 import { once } from 'node:events';
 import { tmpdir } from 'node:os';
-import type { Command } from 'commander';
 import { dumpLines } from '../../bogofilter/dump.ts';
 import { UserError } from '../../errors.ts';
 import { Spool } from '../../filter/spool.ts';
 import { readStore } from '../../store/store.ts';
 import { wordlistRows } from '../../store/wordlist.ts';
-import { configOf } from '../arguments.ts';
+import { type Call, Command } from '../command.ts';
 import { remark } from '../output.ts';
 
 const WRITE_CHARS = 2 ** 16;
 const MEMORY_BYTES = 2 ** 26;
 
-async function run(_flags: object, command: Command): Promise<void> {
-  const { data } = await configOf(command);
+async function run({ config: { data } }: Call): Promise<void> {
   const store = readStore(data);
   if (store.size('wordlist') === 0) remark(`the store in ${data} holds no training`);
 
@@ -32,13 +30,6 @@ async function run(_flags: object, command: Command): Promise<void> {
   for (const chunk of spool.chunks()) if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
 }
 
-export function define(program: Command): void {
-  program
-    .command('export')
-    .description('write the wordlist to standard output, as `bogoutil -d` does')
-    .addHelpText(
-      'after',
-      '\nExamples:\n  bogogate export > wordlist.txt\n  bogogate export | bogoutil -l wordlist.db',
-    )
-    .action(run);
-}
+export const command = new Command('export', 'write the wordlist to standard output, as `bogoutil -d` does')
+  .examples('bogogate export > wordlist.txt', 'bogogate export | bogoutil -l wordlist.db')
+  .run(run);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { pathInConfig } from '../../config/load.ts';
 import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
@@ -17,7 +17,7 @@ import {
   type Selection,
 } from '../../training/forget.ts';
 import { summarise } from '../../training/summary.ts';
-import { configOf } from '../arguments.ts';
+import { type Call, Command } from '../command.ts';
 import { namedMessages } from '../named-messages.ts';
 import { print, printTable, shortened } from '../output.ts';
 import { printRuns } from '../runs.ts';
@@ -86,11 +86,13 @@ function summary(verb: string, plan: Forgotten[]): string {
   return `${verb} ${counted(plan.length - kept, 'message')}${others}.`;
 }
 
-async function run(names: string[], { dryRun, ...conditions }: Flags, command: Command): Promise<void> {
+async function run(
+  { config, flags: { dryRun, ...conditions } }: Call<Flags>,
+  names: string[],
+): Promise<void> {
   if (names.length === 0 && Object.keys(conditions).length === 0) {
     throw new UserError('nothing to forget: give a message, --run, --source, --user, --since or --until');
   }
-  const config = await configOf(command);
   const store = dryRun ? readStore(config.data) : openExistingStore(config.data);
   const fingerprints: string[] = [];
   for await (const { fingerprint } of namedMessages(store, names)) fingerprints.push(fingerprint);
@@ -109,31 +111,23 @@ async function run(names: string[], { dryRun, ...conditions }: Flags, command: C
   }
 }
 
-export function define(program: Command): void {
-  program
-    .command('forget')
-    .description('undo training, and erase the stored text of the messages')
-    .argument('[message...]', 'a path, - or the id of a trained or queued message')
-    .option('--run <id>', 'the labels from one run of `train`: its id (see `status`), or "last"', runArgument)
-    .option(
-      '--source <name>',
-      'labels from this source (see `status`); "train" or a folder covers all under it',
-      sourceArgument,
-    )
-    .option('--user <name>', 'labels that this user gave')
-    .option('--since <time>', 'labels given at or after this time', timeArgument)
-    .option('--until <time>', 'labels given before this time', timeArgument)
-    .option('--dry-run', 'list what would change, and change nothing')
-    .addHelpText(
-      'after',
-      `
-A label must meet every condition given. If it overruled an earlier label, that one returns.
-
-Examples:
-  bogogate forget --run last
-  bogogate forget message.eml
-  bogogate forget --source train:/home/ann/old-mail
-  bogogate forget --user ann --since 2d --dry-run`,
-    )
-    .action(run);
-}
+export const command = new Command('forget', 'undo training, and erase the stored text of the messages')
+  .argument('[message...]', 'a path, - or the id of a trained or queued message')
+  .option('--run <id>', 'the labels from one run of `train`: its id (see `status`), or "last"', runArgument)
+  .option(
+    '--source <name>',
+    'labels from this source (see `status`); "train" or a folder covers all under it',
+    sourceArgument,
+  )
+  .option('--user <name>', 'labels that this user gave')
+  .option('--since <time>', 'labels given at or after this time', timeArgument)
+  .option('--until <time>', 'labels given before this time', timeArgument)
+  .option('--dry-run', 'list what would change, and change nothing')
+  .note('A label must meet every condition given. If it overruled an earlier label, that one returns.')
+  .examples(
+    'bogogate forget --run last',
+    'bogogate forget message.eml',
+    'bogogate forget --source train:/home/ann/old-mail',
+    'bogogate forget --user ann --since 2d --dry-run',
+  )
+  .run(run);

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { readDump } from '../../bogofilter/dump-file.ts';
 import type { Config } from '../../config/schema.ts';
 import { counted } from '../../counted.ts';
@@ -7,7 +7,7 @@ import { codeOf, UserError } from '../../errors.ts';
 import { STANDARD_INPUT } from '../../mailbox/listing.ts';
 import { replaceImport, storedImports } from '../../store/imports.ts';
 import { openExistingStore, openStore, type Store } from '../../store/store.ts';
-import { configOf } from '../arguments.ts';
+import { type Call, Command } from '../command.ts';
 import { print, remark } from '../output.ts';
 import { settle } from '../settle.ts';
 
@@ -67,31 +67,23 @@ async function remove(name: string, config: Config): Promise<void> {
   await settle(store, config);
 }
 
-async function run(file: string | undefined, flags: Flags, command: Command): Promise<void> {
-  const config = await configOf(command);
+async function run({ config, flags }: Call<Flags>, file: string | undefined): Promise<void> {
   if (file === undefined && flags.remove !== undefined) return remove(flags.remove, config);
   if (file === undefined || flags.remove !== undefined)
     throw new UserError('give either a dump to import (- for standard input), or --remove NAME');
   return add(file, flags.name ?? (file === STANDARD_INPUT ? 'stdin' : basename(file)), config);
 }
 
-export function define(program: Command): void {
-  program
-    .command('import')
-    .description("import bogofilter's wordlist")
-    .argument('[file]', 'the output of `bogoutil -d`, or -')
-    .option(
-      '--name <name>',
-      "a name for the import; it replaces one of the same name (default: the file's name)",
-      nameArgument,
-    )
-    .addOption(new Option('--remove <name>', 'remove an import (`status` lists them)').conflicts('name'))
-    .addHelpText(
-      'after',
-      `
-Examples:
-  bogoutil -d ~/.bogofilter/wordlist.db | bogogate import --name old -
-  bogogate import --remove old`,
-    )
-    .action(run);
-}
+export const command = new Command('import', "import bogofilter's wordlist")
+  .argument('[file]', 'the output of `bogoutil -d`, or -')
+  .option(
+    '--name <name>',
+    "a name for the import; it replaces one of the same name (default: the file's name)",
+    nameArgument,
+  )
+  .addOption(new Option('--remove <name>', 'remove an import (`status` lists them)').conflicts('name'))
+  .examples(
+    'bogoutil -d ~/.bogofilter/wordlist.db | bogogate import --name old -',
+    'bogogate import --remove old',
+  )
+  .run(run);

@@ -1,12 +1,10 @@
-import type { Command } from 'commander';
 import { UserError } from '../../errors.ts';
 import { hasStore } from '../../store/store.ts';
 import { pageAddress, renewSecret, secretIn } from '../../web/sign-in.ts';
-import { configOf } from '../arguments.ts';
+import { type Call, Command } from '../command.ts';
 import { print, remark } from '../output.ts';
 
-async function link(flags: { token?: boolean; renew?: boolean }, command: Command): Promise<void> {
-  const config = await configOf(command);
+async function link({ config, flags }: Call<{ token?: boolean; renew?: boolean }>): Promise<void> {
   const { data } = config;
   if (!hasStore(data)) {
     throw new UserError(
@@ -25,15 +23,11 @@ async function link(flags: { token?: boolean; renew?: boolean }, command: Comman
   print(flags.token ? secret : `${address}#secret=${encodeURIComponent(secret)}`);
 }
 
-export function define(program: Command): void {
-  program
-    .command('link')
-    .description('print the link that signs in to the review page')
-    .option('--token', 'print the secret alone, for the API')
-    .option('--renew', 'make a new secret, which signs everyone out')
-    .addHelpText(
-      'after',
-      '\nExamples:\n  sudo bogogate link\n  curl -H "Authorization: Bearer $(bogogate link --token)" http://127.0.0.1:8025/api/queue',
-    )
-    .action(link);
-}
+export const command = new Command('link', 'print the link that signs in to the review page')
+  .option('--token', 'print the secret alone, for the API')
+  .option('--renew', 'make a new secret, which signs everyone out')
+  .examples(
+    'sudo bogogate link',
+    'curl -H "Authorization: Bearer $(bogogate link --token)" http://127.0.0.1:8025/api/queue',
+  )
+  .run(link);

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import type { Config } from '../../config/schema.ts';
 import { counted } from '../../counted.ts';
 import { reasonOf, UserError } from '../../errors.ts';
@@ -10,7 +9,8 @@ import { entryOf } from '../../store/ledger.ts';
 import { openExistingStore, readStoreFile, type Store, storeFile } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
 import { fitIfOverdue } from '../../training/model.ts';
-import { addressArgument, configOf } from '../arguments.ts';
+import { addressArgument } from '../arguments.ts';
+import { type Call, Command } from '../command.ts';
 import { printListing, printMessage } from '../listing.ts';
 import { print, remark } from '../output.ts';
 
@@ -21,11 +21,10 @@ function choose(mail: HeldMail, ids: string[], all = false): HeldAnywhere[] {
 }
 
 /** The store is opened only on first use, so held mail stays within reach while the store is locked or damaged. */
-async function opened(command: Command): Promise<{ config: Config; store(): Store; mail: HeldMail }> {
-  const config = await configOf(command);
+function opened(config: Config): { store(): Store; mail: HeldMail } {
   let open: Store | undefined;
   const store = (): Store => (open ??= openExistingStore(config.data));
-  return { config, store, mail: new HeldMail(store, () => config) };
+  return { store, mail: new HeldMail(store, () => config) };
 }
 
 function heldElsewhere({ data, cluster }: Config): HeldAnywhere[] {
@@ -38,19 +37,19 @@ function heldElsewhere({ data, cluster }: Config): HeldAnywhere[] {
   }
 }
 
-async function list(flags: { json?: boolean }, command: Command): Promise<void> {
-  const { config, mail } = await opened(command);
+async function list({ config, flags }: Call<{ json?: boolean }>): Promise<void> {
+  const { mail } = opened(config);
   const held = [...mail.local.list(), ...heldElsewhere(config)].sort((a, b) => a.time - b.time);
   printListing(held, flags.json, `nothing is held in ${mail.local.folder}`);
 }
 
-async function show(id: string, _flags: unknown, command: Command): Promise<void> {
-  const held = await (await opened(command)).mail.read(id);
+async function show({ config }: Call, id: string): Promise<void> {
+  const held = await opened(config).mail.read(id);
   await printMessage(held, held.example);
 }
 
-async function releaseOne(id: string, flags: { upstream?: Address }, command: Command): Promise<void> {
-  const { config, store, mail } = await opened(command);
+async function releaseOne({ config, flags }: Call<{ upstream?: Address }>, id: string): Promise<void> {
+  const { store, mail } = opened(config);
   const [held] = mail.find([id]);
   if (flags.upstream) config.quarantine.release = flags.upstream;
   const { accepted, refused, unlabelled } = await mail.release(id, currentUser());
@@ -72,8 +71,8 @@ async function releaseOne(id: string, flags: { upstream?: Address }, command: Co
   throw new UserError(`${nextHop} did not take it for every recipient`);
 }
 
-async function confirmSome(ids: string[], flags: { all?: boolean }, command: Command): Promise<void> {
-  const { config, store, mail } = await opened(command);
+async function confirmSome({ config, flags }: Call<{ all?: boolean }>, ids: string[]): Promise<void> {
+  const { store, mail } = opened(config);
   // A release that reached only some recipients leaves good mail here, which --all must not take.
   const messages = choose(mail, ids, flags.all).filter(({ id, fingerprint }) => {
     if (!flags.all || labelOf(entryOf(store(), fingerprint)) !== 'ham') return true;
@@ -85,56 +84,51 @@ async function confirmSome(ids: string[], flags: { all?: boolean }, command: Com
   print(`Removed ${counted(messages.length, 'message')}, trained as spam in ${config.data}.`);
 }
 
-async function deleteSome(ids: string[], flags: { all?: boolean }, command: Command): Promise<void> {
-  const { mail } = await opened(command);
+async function deleteSome({ config, flags }: Call<{ all?: boolean }>, ids: string[]): Promise<void> {
+  const { mail } = opened(config);
   const messages = choose(mail, ids, flags.all);
   await mail.remove(messages, 'delete', currentUser());
   print(`Deleted ${counted(messages.length, 'message')} from ${mail.local.folder}.`);
 }
 
-export function define(program: Command): void {
-  const quarantine = program
-    .command('quarantine')
-    .description('the mail that is held back')
-    .addHelpText(
-      'after',
-      '\nExamples:\n  bogogate quarantine release 9d41c07e52aa\n  bogogate quarantine confirm --all',
-    );
-  quarantine
-    .command('list')
-    .description('list it, oldest first')
+export const command = new Command('quarantine', 'the mail that is held back').examples(
+  'bogogate quarantine release 9d41c07e52aa',
+  'bogogate quarantine confirm --all',
+);
+command.addCommand(
+  new Command('list', 'list it, oldest first')
     .option('--json', 'write JSON lines')
-    .addHelpText('after', '\nExample:\n  bogogate quarantine list --json')
-    .action(list);
-  quarantine
-    .command('show')
-    .description('show one message as text')
+    .examples('bogogate quarantine list --json')
+    .run(list),
+);
+command.addCommand(
+  new Command('show', 'show one message as text')
     .argument('<id>')
-    .addHelpText('after', '\nExample:\n  bogogate quarantine show 9d41c07e52aa')
-    .action(show);
-  quarantine
-    .command('release')
-    .description('deliver one message to its recipients, and train it as ham')
+    .examples('bogogate quarantine show 9d41c07e52aa')
+    .run(show),
+);
+command.addCommand(
+  new Command('release', 'deliver one message to its recipients, and train it as ham')
     .argument('<id>')
     .option(
       '--upstream <addr>',
       'the Postfix listener to release through (default: quarantine.release)',
       addressArgument,
     )
-    .addHelpText('after', '\nExample:\n  bogogate quarantine release 9d41c07e52aa --upstream 127.0.0.1:10026')
-    .action(releaseOne);
-  quarantine
-    .command('confirm')
-    .description('train as spam, and remove')
+    .examples('bogogate quarantine release 9d41c07e52aa --upstream 127.0.0.1:10026')
+    .run(releaseOne),
+);
+command.addCommand(
+  new Command('confirm', 'train as spam, and remove')
     .argument('[id...]')
     .option('--all', 'all that this host holds')
-    .addHelpText('after', '\nExample:\n  bogogate quarantine confirm 9d41c07e52aa')
-    .action(confirmSome);
-  quarantine
-    .command('delete')
-    .description('remove without training')
+    .examples('bogogate quarantine confirm 9d41c07e52aa')
+    .run(confirmSome),
+);
+command.addCommand(
+  new Command('delete', 'remove without training')
     .argument('[id...]')
     .option('--all', 'all that this host holds')
-    .addHelpText('after', '\nExample:\n  bogogate quarantine delete 9d41c07e52aa')
-    .action(deleteSome);
-}
+    .examples('bogogate quarantine delete 9d41c07e52aa')
+    .run(deleteSome),
+);

@@ -1,26 +1,28 @@
-import { Argument, type Command } from 'commander';
+import { Argument } from 'commander';
 import type { Label } from '../../message/example.ts';
 import { QuarantineIndex } from '../../quarantine/quarantine-index.ts';
 import { queuedMessage, queueItems } from '../../store/queue.ts';
 import { openExistingStore, readStore } from '../../store/store.ts';
 import { currentUser, labelMessages } from '../../training/label.ts';
 import { fitIfOverdue } from '../../training/model.ts';
-import { configOf } from '../arguments.ts';
+import { type Call, Command } from '../command.ts';
 import { printListing, printMessage } from '../listing.ts';
 import { print } from '../output.ts';
 
-async function list(flags: { json?: boolean }, command: Command): Promise<void> {
-  const { data } = await configOf(command);
-  printListing([...queueItems(readStore(data))], flags.json, `nothing waits for review in ${data}`);
+async function list({ config, flags }: Call<{ json?: boolean }>): Promise<void> {
+  printListing(
+    [...queueItems(readStore(config.data))],
+    flags.json,
+    `nothing waits for review in ${config.data}`,
+  );
 }
 
-async function show(id: string, _flags: unknown, command: Command): Promise<void> {
-  const message = queuedMessage(readStore((await configOf(command)).data), id);
+async function show({ config }: Call, id: string): Promise<void> {
+  const message = queuedMessage(readStore(config.data), id);
   await printMessage(message, message.example);
 }
 
-async function labelOne(id: string, label: Label, _flags: unknown, command: Command): Promise<void> {
-  const config = await configOf(command);
+async function labelOne({ config }: Call, id: string, label: Label): Promise<void> {
   const store = openExistingStore(config.data);
   const message = queuedMessage(store, id);
   labelMessages(store, [message], label, { source: 'review', user: currentUser() });
@@ -33,28 +35,26 @@ async function labelOne(id: string, label: Label, _flags: unknown, command: Comm
   }
 }
 
-export function define(program: Command): void {
-  const queue = program
-    .command('queue')
-    .description('the Unsure mail that waits for review')
-    .addHelpText('after', '\nExamples:\n  bogogate queue list\n  bogogate queue label 3f9c2a61b0de spam');
-  queue
-    .command('list')
-    .description('list it, oldest first')
+export const command = new Command('queue', 'the Unsure mail that waits for review').examples(
+  'bogogate queue list',
+  'bogogate queue label 3f9c2a61b0de spam',
+);
+command.addCommand(
+  new Command('list', 'list it, oldest first')
     .option('--json', 'write JSON lines')
-    .addHelpText('after', '\nExample:\n  bogogate queue list --json')
-    .action(list);
-  queue
-    .command('show')
-    .description('show one message as text')
+    .examples('bogogate queue list --json')
+    .run(list),
+);
+command.addCommand(
+  new Command('show', 'show one message as text')
     .argument('<id>')
-    .addHelpText('after', '\nExample:\n  bogogate queue show 3f9c2a61b0de')
-    .action(show);
-  queue
-    .command('label')
-    .description('train one message, which leaves the queue')
+    .examples('bogogate queue show 3f9c2a61b0de')
+    .run(show),
+);
+command.addCommand(
+  new Command('label', 'train one message, which leaves the queue')
     .argument('<id>')
     .addArgument(new Argument('<label>').choices(['spam', 'ham']))
-    .addHelpText('after', '\nExample:\n  bogogate queue label 3f9c2a61b0de ham')
-    .action(labelOne);
-}
+    .examples('bogogate queue label 3f9c2a61b0de ham')
+    .run(labelOne),
+);

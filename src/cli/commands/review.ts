@@ -1,11 +1,10 @@
-import type { Command } from 'commander';
 import { counted } from '../../counted.ts';
 import { reasonOf, UserError } from '../../errors.ts';
 import { ReviewQueue } from '../../review/queue.ts';
 import { hasStore, openStore } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
 import { fitIfOverdue } from '../../training/model.ts';
-import { configOf } from '../arguments.ts';
+import { type Call, Command } from '../command.ts';
 import { print, remark } from '../output.ts';
 import { TerminalSession } from '../review/session.ts';
 import { Terminal } from '../review/terminal.ts';
@@ -13,8 +12,7 @@ import { Terminal } from '../review/terminal.ts';
 /** Reading more messages than this takes long enough to tell the user. */
 const MANY = 2000;
 
-async function review(_flags: unknown, command: Command): Promise<void> {
-  const config = await configOf(command);
+async function review({ config }: Call): Promise<void> {
   const store = hasStore(config.data) ? openStore(config.data) : undefined;
   if (!store?.size('queue')) return remark(`nothing waits for review in ${config.data}`);
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
@@ -39,19 +37,14 @@ async function review(_flags: unknown, command: Command): Promise<void> {
   print(`Trained ${spam} as spam and ${ham} as ham in ${config.data}.`);
 }
 
-export function define(program: Command): void {
-  program
-    .command('review')
-    .description('work through the Unsure mail in the terminal, a key for each group')
-    .addHelpText(
-      'after',
-      `
-Keys:
-  s spam   h ham   n skip   u undo   j/k next, previous   space/b scroll   / search   q quit
-  In a group of near copies, v views the next one, and x leaves that one out.
-
-Example:
-  ssh -t mx1 sudo bogogate review`,
-    )
-    .action(review);
-}
+export const command = new Command(
+  'review',
+  'work through the Unsure mail in the terminal, a key for each group',
+)
+  .note(
+    'Keys:',
+    '  s spam   h ham   n skip   u undo   j/k next, previous   space/b scroll   / search   q quit',
+    '  In a group of near copies, v views the next one, and x leaves that one out.',
+  )
+  .examples('ssh -t mx1 sudo bogogate review')
+  .run(review);

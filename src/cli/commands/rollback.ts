@@ -1,14 +1,12 @@
-import type { Command } from 'commander';
 import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
 import { appliedSettings, changeLayers, settingsInForce } from '../../store/applied.ts';
 import { hasStore, openStore } from '../../store/store.ts';
 import { fitModel } from '../../training/model.ts';
-import { configOf } from '../arguments.ts';
+import { type Call, Command } from '../command.ts';
 import { print } from '../output.ts';
 
-async function rollback({ all }: { all?: boolean }, command: Command): Promise<void> {
-  const config = await configOf(command);
+async function rollback({ config, flags: { all } }: Call<{ all?: boolean }>): Promise<void> {
   const store = hasStore(config.data) ? openStore(config.data) : undefined;
   const layers = store ? appliedSettings(store).layers : [];
   if (!store || layers.length === 0)
@@ -24,11 +22,7 @@ async function rollback({ all }: { all?: boolean }, command: Command): Promise<v
   print(`The store in ${config.data} scores with ${settingsInForce(store, config.scoring).scorer}, ${how}.`);
 }
 
-export function define(program: Command): void {
-  program
-    .command('rollback')
-    .description('take back the last change that tune or evolve made')
-    .option('--all', 'take back every one, so that the configuration alone holds')
-    .addHelpText('after', '\nExamples:\n  bogogate rollback\n  bogogate rollback --all')
-    .action(rollback);
-}
+export const command = new Command('rollback', 'take back the last change that tune or evolve made')
+  .option('--all', 'take back every one, so that the configuration alone holds')
+  .examples('bogogate rollback', 'bogogate rollback --all')
+  .run(rollback);

@@ -1,10 +1,11 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import type { Config } from '../../config/schema.ts';
 import { Daemon } from '../../daemon/daemon.ts';
 import { createLog, StandardOutput } from '../../daemon/log.ts';
 import { reasonOf } from '../../errors.ts';
 import type { Address } from '../../net/address.ts';
-import { addressArgument, configOf } from '../arguments.ts';
+import { addressArgument } from '../arguments.ts';
+import { Command } from '../command.ts';
 
 interface Flags {
   smtp?: Address;
@@ -27,8 +28,8 @@ function withFlags(config: Config, flags: Flags): Config {
   return config;
 }
 
-async function serve(flags: Flags, command: Command): Promise<void> {
-  const readConfig = async (): Promise<Config> => withFlags(await configOf(command), flags);
+async function serve(flags: Flags): Promise<void> {
+  const readConfig = async (): Promise<Config> => withFlags(await command.config(), flags);
   const config = await readConfig();
   const logLines = new StandardOutput();
   const log = createLog(config.log.level, logLines);
@@ -64,27 +65,19 @@ async function serve(flags: Flags, command: Command): Promise<void> {
   process.exit(0);
 }
 
-export function define(program: Command): void {
-  program
-    .command('serve')
-    .description('run the daemon')
-    .option('--smtp <addr>', 'listen here as an SMTP proxy (host:port, or a socket path)', addressArgument)
-    .option('--upstream <addr>', "the proxy's next hop", addressArgument)
-    .option('--milter <addr>', 'listen here as a milter', addressArgument)
-    .option('--web <addr>', 'serve the review page here', addressArgument)
-    .option('--metrics <addr>', 'serve /metrics and /health here', addressArgument)
-    .option('--cluster <url>', 'share training with other hosts through this NATS server')
-    .addOption(
-      new Option('--on-spam <action>', 'what happens to Spam').choices(['tag', 'quarantine', 'reject']),
-    )
-    .addHelpText(
-      'after',
-      `
-Examples:
-  bogogate serve --milter 127.0.0.1:8895
-  bogogate serve --smtp 0.0.0.0:25 --upstream 127.0.0.25:10027 --on-spam quarantine
-
-SIGTERM finishes the mail in flight. SIGHUP reloads the configuration and certificates.`,
-    )
-    .action(serve);
-}
+export const command = new Command('serve', 'run the daemon')
+  .option('--smtp <addr>', 'listen here as an SMTP proxy (host:port, or a socket path)', addressArgument)
+  .option('--upstream <addr>', "the proxy's next hop", addressArgument)
+  .option('--milter <addr>', 'listen here as a milter', addressArgument)
+  .option('--web <addr>', 'serve the review page here', addressArgument)
+  .option('--metrics <addr>', 'serve /metrics and /health here', addressArgument)
+  .option('--cluster <url>', 'share training with other hosts through this NATS server')
+  .addOption(
+    new Option('--on-spam <action>', 'what happens to Spam').choices(['tag', 'quarantine', 'reject']),
+  )
+  .examples(
+    'bogogate serve --milter 127.0.0.1:8895',
+    'bogogate serve --smtp 0.0.0.0:25 --upstream 127.0.0.25:10027 --on-spam quarantine',
+  )
+  .note('SIGTERM finishes the mail in flight. SIGHUP reloads the configuration and certificates.')
+  .action(serve);

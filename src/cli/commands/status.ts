@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { type Listening, listening } from '../../check/listening.ts';
 import type { HostLag } from '../../cluster/lag.ts';
 import type { Config } from '../../config/schema.ts';
@@ -13,8 +12,8 @@ import { hasStore } from '../../store/store.ts';
 import { folderProblems } from '../../training/folders/health.ts';
 import type { Problem } from '../../training/folders/problems.ts';
 import { type Summary, summarise } from '../../training/summary.ts';
-import { configOf } from '../arguments.ts';
 import { openClassifier } from '../classifier.ts';
+import { type Call, Command } from '../command.ts';
 import { print, printJson, printTable, shownBytes, shownTime } from '../output.ts';
 import { printRuns } from '../runs.ts';
 
@@ -96,15 +95,11 @@ function printReport(report: Report): void {
   if (runs.length > RUNS_SHOWN) print(`and ${runs.length - RUNS_SHOWN} more, which --json lists`);
 }
 
-export function define(program: Command): void {
-  program
-    .command('status')
-    .description('show the state of the filter and its training')
-    .option('--json', 'write one JSON object')
-    .addHelpText('after', '\nExamples:\n  bogogate status\n  bogogate status --json')
-    .action(async (flags: { json?: boolean }, command: Command) => {
-      const report = await reportOn(await configOf(command));
-      if (flags.json) printJson(report);
-      else printReport(report);
-    });
-}
+export const command = new Command('status', 'show the state of the filter and its training')
+  .option('--json', 'write one JSON object')
+  .examples('bogogate status', 'bogogate status --json')
+  .run(async ({ config, flags }: Call<{ json?: boolean }>) => {
+    const report = await reportOn(config);
+    if (flags.json) printJson(report);
+    else printReport(report);
+  });

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import type { Config } from '../../config/schema.ts';
 import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
@@ -9,9 +9,9 @@ import { filesIn } from '../../training/batches.ts';
 import { HeadStart, isWorthAThread } from '../../training/head-start.ts';
 import { deciderFor } from '../../training/label.ts';
 import { listCorpora, type Trained, type TrainingRun, trainCorpora } from '../../training/mailboxes.ts';
-import { configOf, countArgument } from '../arguments.ts';
-import { print, remark } from '../output.ts';
-import { startProgress } from '../progress.ts';
+import { countArgument } from '../arguments.ts';
+import { type Call, Command } from '../command.ts';
+import { print, remark, withProgress } from '../output.ts';
 import { announceRun } from '../runs.ts';
 import { settle } from '../settle.ts';
 
@@ -59,10 +59,9 @@ async function trainPaths(flags: TrainFlags, config: Config, id: string): Promis
     throw new UserError(`${both === STANDARD_INPUT ? 'standard input' : both} is given as both spam and ham`);
 
   let skipped = 0;
-  let say = remark;
   const onProblem = (name: string, reason: string): void => {
     skipped++;
-    say(`${name}: ${reason}`);
+    remark(`${name}: ${reason}`);
   };
   const corpora = listCorpora(flags, onProblem);
   const { store, serial } = startRun(openStore(config.data), id);
@@ -71,24 +70,25 @@ async function trainPaths(flags: TrainFlags, config: Config, id: string): Promis
   const headStart = wantsThread
     ? await HeadStart.for(store, config, corpora, flags.rounds === undefined)
     : undefined;
-  const progress = await startProgress('Training', files.length);
-  say = progress.remark;
-  const run: TrainingRun = {
-    maker: { ...deciderFor(flags.user), run: id },
-    source: flags.source,
-    batches: headStart?.batches(),
-    onProblem,
-    onProgress: (done, messages) => progress.update(done, `${messages} messages`),
-  };
   const train = flags.onError ? (await import('../train/on-error.ts')).trainOnError : trainCorpora;
-  const trained = await train(store, corpora, run, config).finally(progress.stop);
+  const trained = await withProgress('Training', files.length, (step) => {
+    const run: TrainingRun = {
+      maker: { ...deciderFor(flags.user), run: id },
+      source: flags.source,
+      batches: headStart?.batches(),
+      onProblem,
+      onProgress: (done, messages) => step(done, `${messages} messages`),
+    };
+    return train(store, corpora, run, config);
+  });
 
   print(summary(trained, skipped));
   if (skipped > 0 && trained.spam + trained.ham + trained.known === 0) process.exitCode = 1;
   return { store, serial, headStart };
 }
 
-async function trainAll(flags: TrainFlags, config: Config): Promise<void> {
+async function trainAll({ config, flags }: Call<TrainFlags>): Promise<void> {
+  if (flags.sync) return (await import('../train/sync.ts')).trainSync(flags, config);
   const { rounds, html } = flags;
   if (html && rounds === undefined) throw new UserError('--html reports on rounds: add --rounds');
   const isRoundsAlone = rounds !== undefined && !flags.spam && !flags.ham;
@@ -106,39 +106,28 @@ async function trainAll(flags: TrainFlags, config: Config): Promise<void> {
   }
 }
 
-export function define(program: Command): void {
-  program
-    .command('train')
-    .description('learn from mail that you have sorted')
-    .option('--spam <path...>', 'spam: a message, an mbox, a Maildir, a folder of messages, or -')
-    .option('--ham <path...>', 'good mail, in the same forms')
-    .option('--sync', 'run folder learning once: learn only what users moved or marked')
-    .addOption(
-      new Option('--on-error', 'learn only the mail that is scored wrongly or Unsure').conflicts('sync'),
+export const command = new Command('train', 'learn from mail that you have sorted')
+  .option('--spam <path...>', 'spam: a message, an mbox, a Maildir, a folder of messages, or -')
+  .option('--ham <path...>', 'good mail, in the same forms')
+  .option('--sync', 'run folder learning once: learn only what users moved or marked')
+  .addOption(
+    new Option('--on-error', 'learn only the mail that is scored wrongly or Unsure').conflicts('sync'),
+  )
+  .addOption(
+    new Option(
+      '--rounds [count]',
+      'then retrain on trained mail that is still scored wrongly, and keep the best round',
     )
-    .addOption(
-      new Option(
-        '--rounds [count]',
-        'then retrain on trained mail that is still scored wrongly, and keep the best round',
-      )
-        .preset(ROUNDS)
-        .argParser(countArgument)
-        .conflicts('sync'),
-    )
-    .option('--html <file>', 'write a report of the rounds, as one HTML file')
-    .option('--user <name>', 'label for this user: the label fixes the verdict for this user only')
-    .option('--source <name>', 'a name for these labels, for `forget --source` (default: train:PATH)')
-    .addHelpText(
-      'after',
-      `
-Examples:
-  bogogate train --spam ~/Maildir/.Junk --ham ~/Maildir/.Archive takeout.mbox.gz
-  bogogate train --ham - < message.eml
-  bogogate train --rounds`,
-    )
-    .action(async (flags: TrainFlags, command: Command) => {
-      const config = await configOf(command);
-      if (flags.sync) await (await import('../train/sync.ts')).trainSync(flags, config);
-      else await trainAll(flags, config);
-    });
-}
+      .preset(ROUNDS)
+      .argParser(countArgument)
+      .conflicts('sync'),
+  )
+  .option('--html <file>', 'write a report of the rounds, as one HTML file')
+  .option('--user <name>', 'label for this user: the label fixes the verdict for this user only')
+  .option('--source <name>', 'a name for these labels, for `forget --source` (default: train:PATH)')
+  .examples(
+    'bogogate train --spam ~/Maildir/.Junk --ham ~/Maildir/.Archive takeout.mbox.gz',
+    'bogogate train --ham - < message.eml',
+    'bogogate train --rounds',
+  )
+  .run(trainAll);

@@ -1,27 +1,22 @@
-import type { Command } from 'commander';
 import { UserError } from '../../errors.ts';
 import { contender, objection, standings } from '../../lab/holdout.ts';
 import { comparison } from '../../lab/report/comparison.ts';
 import { S_VALUES } from '../../lab/tune/grid.ts';
 import { tuneSections } from '../../lab/tune/tune-report.ts';
 import { tuning } from '../../lab/tune/tuning.ts';
-import { configOf, countArgument, countFrom } from '../arguments.ts';
-import { APPLY_FLAG, applyIfBetter } from '../lab/apply.ts';
-import { type CorpusFlags, readSearch } from '../lab/read-corpus.ts';
-import { HTML_FLAG, showReport, withProgress } from '../lab/show.ts';
-import { printJson } from '../output.ts';
+import { countArgument, countFrom } from '../arguments.ts';
+import type { Call } from '../command.ts';
+import { applyIfBetter } from '../lab/apply.ts';
+import { readSearch, type SearchFlags, searchCommand } from '../lab/read-corpus.ts';
+import { showReport } from '../lab/show.ts';
+import { printJson, withProgress } from '../output.ts';
 
-interface Flags extends CorpusFlags {
-  corpus?: string[];
+interface Flags extends SearchFlags {
   runs: number;
   target?: number;
-  json?: boolean;
-  html?: string;
-  apply?: boolean;
 }
 
-async function tune(flags: Flags, command: Command): Promise<void> {
-  const config = await configOf(command);
+async function tune({ config, flags }: Call<Flags>): Promise<void> {
   const { holdouts, isNamed, live } = await readSearch(flags, config);
   for (const { name, training } of holdouts) {
     if ((flags.target ?? 0) >= training.size.ham)
@@ -50,28 +45,19 @@ async function tune(flags: Flags, command: Command): Promise<void> {
   if (flags.json) printJson({ ...found, unseen: standings(contenders), applied });
 }
 
-export function define(program: Command): void {
-  program
-    .command('tune')
-    .description('search for the best settings of the scorer fisher, on the ledger or on folders')
-    .option('--spam <path...>', 'spam to tune on, in place of the ledger')
-    .option('--ham <path...>', 'good mail, likewise')
-    .option('--corpus <dir...>', 'corpora to find a compromise for, each with DIR/spam and DIR/ham')
-    .option('--runs <count>', 'replicate runs', countFrom(2, 10), 3)
-    .option(
-      '--target <count>',
-      'how many ham each cutoff may flag (default: 1% of it, at most 21)',
-      countArgument,
-    )
-    .option('--json', 'write one JSON object')
-    .option(...HTML_FLAG)
-    .option(...APPLY_FLAG)
-    .addHelpText(
-      'after',
-      `
-Examples:
-  bogogate tune --html tune.html
-  bogogate tune --spam ~/Maildir/.Junk --ham ~/Maildir/.Archive --apply`,
-    )
-    .action(tune);
-}
+export const command = searchCommand(
+  'tune',
+  'search for the best settings of the scorer fisher, on the ledger or on folders',
+)
+  .option('--corpus <dir...>', 'corpora to find a compromise for, each with DIR/spam and DIR/ham')
+  .option('--runs <count>', 'replicate runs', countFrom(2, 10), 3)
+  .option(
+    '--target <count>',
+    'how many ham each cutoff may flag (default: 1% of it, at most 21)',
+    countArgument,
+  )
+  .examples(
+    'bogogate tune --html tune.html',
+    'bogogate tune --spam ~/Maildir/.Junk --ham ~/Maildir/.Archive --apply',
+  )
+  .run(tune);

@@ -11,11 +11,6 @@ import { fitModel } from '../../training/model.ts';
 import { remark } from '../output.ts';
 import { LEAST_OF_A_CLASS, readCorpus } from './read-corpus.ts';
 
-export const APPLY_FLAG = [
-  '--apply',
-  'switch to the result, if it beats the live settings on unseen mail',
-] as const;
-
 interface Proposal {
   layer: Partial<ScoringSettings>;
   challenger: Contender;

@@ -17,13 +17,12 @@ import { dealt } from '../../lab/splits.ts';
 import { type Protocol, runsOf, type Tested } from '../../lab/trials.ts';
 import { fieldValue, type Label } from '../../message/example.ts';
 import type { Band } from '../../scoring/scorer.ts';
-import { print, printTable, shortened } from '../output.ts';
-import { printSections, withProgress, writeReport } from './show.ts';
+import type { ScoreFlags } from '../classifier.ts';
+import { print, printTable, shortened, withProgress } from '../output.ts';
+import { printSections, writeReport } from './show.ts';
 
-export interface EvalFlags extends Protocol {
-  scorer?: ScoringSettings['scorer'];
+export interface EvalFlags extends Protocol, ScoreFlags {
   worst: number;
-  json?: boolean;
   html?: string;
 }
 

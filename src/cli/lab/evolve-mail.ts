@@ -17,17 +17,14 @@ import {
 import { missingTraining } from '../../scoring/missing.ts';
 import { changeLayers } from '../../store/applied.ts';
 import { openStore } from '../../store/store.ts';
-import { printJson, remark } from '../output.ts';
+import { printJson, remark, withProgress } from '../output.ts';
 import { applyIfBetter } from './apply.ts';
-import { type CorpusFlags, readSearch } from './read-corpus.ts';
-import { showReport, withProgress } from './show.ts';
+import { readSearch, type SearchFlags } from './read-corpus.ts';
+import { showReport } from './show.ts';
 
-export interface EvolveFlags extends CorpusFlags, Partial<Effort> {
+export interface EvolveFlags extends SearchFlags, Partial<Effort> {
   csv?: string;
   testCsv?: string;
-  json?: boolean;
-  html?: string;
-  apply?: boolean;
 }
 
 /** Tells whether it saved the rule. A rule that gives the live verdicts is replaced only by `--apply`. */

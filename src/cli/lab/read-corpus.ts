@@ -13,6 +13,7 @@ import { storedImports } from '../../store/imports.ts';
 import { liveExamples } from '../../store/ledger.ts';
 import { idOf } from '../../store/queue.ts';
 import { readStore, type Store } from '../../store/store.ts';
+import { Command } from '../command.ts';
 import { remark } from '../output.ts';
 
 /** With fewer of a class, the part that is held out says nothing, and the rest is too thin to score by. */
@@ -63,6 +64,23 @@ export async function readCorpus(
   return corpus;
 }
 
+export interface SearchFlags extends CorpusFlags {
+  corpus?: string[];
+  json?: boolean;
+  html?: string;
+  apply?: boolean;
+}
+
+/** A command with the flags that `tune` and `evolve` share. */
+export function searchCommand(name: string, description: string): Command {
+  return new Command(name, description)
+    .option('--spam <path...>', `spam to ${name} on, in place of the ledger`)
+    .option('--ham <path...>', 'good mail, likewise')
+    .option('--json', 'write one JSON object')
+    .option('--html <file>', 'also write a report with charts, as one HTML file')
+    .option('--apply', 'switch to the result, if it beats the live settings on unseen mail');
+}
+
 /** What `tune` and `evolve` work on. */
 export interface Search {
   holdouts: (Holdout & { name: string })[];
@@ -72,10 +90,7 @@ export interface Search {
 }
 
 /** The ledger comes with its imported counts. The store is closed again, so that it can be opened to write. */
-export async function readSearch(
-  flags: CorpusFlags & { corpus?: string[] },
-  config: Config,
-): Promise<Search> {
+export async function readSearch(flags: SearchFlags, config: Config): Promise<Search> {
   const store = readStore(config.data);
   const isNamed = namesMail(flags) || flags.corpus !== undefined;
   const imports = (isNamed ? [] : storedImports(store)).map(({ totals, rows }) => {

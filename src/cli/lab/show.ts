@@ -1,22 +1,6 @@
-// Shows an experiment's progress, and its report: on the terminal, and as an HTML page where one is asked for.
+// Shows an experiment's report: on the terminal, and as an HTML page where one is asked for.
 import type { Section } from '../../lab/report/document.ts';
 import { print, printTable, remark } from '../output.ts';
-import { startProgress } from '../progress.ts';
-
-export const HTML_FLAG = ['--html <file>', 'also write a report with charts, as one HTML file'] as const;
-
-/** Runs work that calls `step` up to `total` times. */
-export async function withProgress<T>(
-  title: string,
-  total: number,
-  work: (step: () => void) => T,
-): Promise<T> {
-  const progress = await startProgress(title, total);
-  let done = 0;
-  const result = await work(() => progress.update(++done));
-  progress.stop();
-  return result;
-}
 
 export function printSections(sections: Section[]): void {
   for (const { title, blocks } of sections) {

@@ -100,7 +100,7 @@ test('a head start that is left to finish leaves no fit to do', async () => {
 test('classify writes nothing while a thread opens the store', async () => {
   const classifier = await new Classifier(openStore(config.data)).update(config.scoring);
   const files = listMailFiles([clearFolder('spam', 1)], expect.unreachable);
-  const setup = { config, override: {}, json: false };
+  const setup = { config, flags: {} };
   await reportOnThreads(files, setup, classifier, 2, () => Piscina.events.push('written'));
   expect(Piscina.events).toEqual(['made', 'prepared', 'written', 'ended']);
 });
