@@ -17,6 +17,12 @@ export class Command extends Commander {
     this.showHelpAfterError('(add --help for the usage)');
   }
 
+  subcommand(name: string, description: string): Command {
+    const command = new Command(name, description);
+    this.addCommand(command);
+    return command;
+  }
+
   /** Adds a paragraph to the end of the help. */
   note(...lines: string[]): this {
     return this.addHelpText('after', `\n${lines.join('\n')}`);

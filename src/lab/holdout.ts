@@ -21,15 +21,18 @@ export function holdoutOf(corpus: Sample[], imports: Imported[], every = 5): Hol
   return { train, test, training: trainingOf(train, imports) };
 }
 
-/** How these settings do on the held-out mail, with a run for each holdout. */
-export async function contender(
+export type Candidate = Contender & { layer: Partial<ScoringSettings> };
+
+/** How a layer over the live settings does on the held-out mail, with a run for each holdout. */
+export async function candidate(
   name: string,
-  settings: ScoringSettings,
-  holdouts: Holdout[],
-): Promise<Contender> {
+  layer: Candidate['layer'],
+  { live, holdouts }: { live: ScoringSettings; holdouts: Holdout[] },
+): Promise<Candidate> {
+  const settings = { ...live, ...layer };
   const method = await loadMethod(settings.scorer);
   const runs = holdouts.map((holdout) => trial(method, holdout, settings));
-  return { name, runs, cutoffs: runs[0][0].cutoffs };
+  return { name, layer, runs, cutoffs: runs[0][0].cutoffs };
 }
 
 /** Each one's name and figures, for JSON. */

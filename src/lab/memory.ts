@@ -14,7 +14,14 @@ export class MemoryWordlist implements Wordlist {
   private readonly found: Counts = { spam: 0, ham: 0 };
 
   constructor(samples: Sample[] = [], imports: Imported[] = []) {
-    for (const imported of imports) this.addImport(imported);
+    for (const imported of imports) {
+      for (const [token, spam, ham] of imported.rows()) {
+        const { low, high } = hashOf(token);
+        this.held.add(low, high, spam, ham);
+      }
+      this.totals.spam += imported.totals.spam;
+      this.totals.ham += imported.totals.ham;
+    }
     for (const sample of samples) this.add(sample);
   }
 
@@ -29,15 +36,6 @@ export class MemoryWordlist implements Wordlist {
     const [spam, ham] = label === 'spam' ? [repeats, 0] : [0, repeats];
     this.held.addAll(tokenize(example), spam, ham);
     this.totals[label] += repeats;
-  }
-
-  private addImport(imported: Imported): void {
-    for (const [token, spam, ham] of imported.rows()) {
-      const { low, high } = hashOf(token);
-      this.held.add(low, high, spam, ham);
-    }
-    this.totals.spam += imported.totals.spam;
-    this.totals.ham += imported.totals.ham;
   }
 }
 

@@ -35,7 +35,7 @@ async function evolveOnCsv(file: string, flags: EvolveFlags): Promise<void> {
 async function evolve(flags: EvolveFlags): Promise<void> {
   if (flags.csv) return evolveOnCsv(flags.csv, flags);
   if (flags.testCsv) throw new UserError('--test-csv needs --csv FILE, with the rows to evolve on');
-  return evolveOnMail(flags, await command.config());
+  return evolveOnMail({ config: await command.config(), flags });
 }
 
 function defaults(name: keyof Effort): string {

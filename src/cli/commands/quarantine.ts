@@ -95,40 +95,35 @@ export const command = new Command('quarantine', 'the mail that is held back').e
   'bogogate quarantine release 9d41c07e52aa',
   'bogogate quarantine confirm --all',
 );
-command.addCommand(
-  new Command('list', 'list it, oldest first')
-    .option('--json', 'write JSON lines')
-    .examples('bogogate quarantine list --json')
-    .run(list),
-);
-command.addCommand(
-  new Command('show', 'show one message as text')
-    .argument('<id>')
-    .examples('bogogate quarantine show 9d41c07e52aa')
-    .run(show),
-);
-command.addCommand(
-  new Command('release', 'deliver one message to its recipients, and train it as ham')
-    .argument('<id>')
-    .option(
-      '--upstream <addr>',
-      'the Postfix listener to release through (default: quarantine.release)',
-      addressArgument,
-    )
-    .examples('bogogate quarantine release 9d41c07e52aa --upstream 127.0.0.1:10026')
-    .run(releaseOne),
-);
-command.addCommand(
-  new Command('confirm', 'train as spam, and remove')
-    .argument('[id...]')
-    .option('--all', 'all that this host holds')
-    .examples('bogogate quarantine confirm 9d41c07e52aa')
-    .run(confirmSome),
-);
-command.addCommand(
-  new Command('delete', 'remove without training')
-    .argument('[id...]')
-    .option('--all', 'all that this host holds')
-    .examples('bogogate quarantine delete 9d41c07e52aa')
-    .run(deleteSome),
-);
+command
+  .subcommand('list', 'list it, oldest first')
+  .option('--json', 'write JSON lines')
+  .examples('bogogate quarantine list --json')
+  .run(list);
+command
+  .subcommand('show', 'show one message as text')
+  .argument('<id>')
+  .examples('bogogate quarantine show 9d41c07e52aa')
+  .run(show);
+command
+  .subcommand('release', 'deliver one message to its recipients, and train it as ham')
+  .argument('<id>')
+  .option(
+    '--upstream <addr>',
+    'the Postfix listener to release through (default: quarantine.release)',
+    addressArgument,
+  )
+  .examples('bogogate quarantine release 9d41c07e52aa --upstream 127.0.0.1:10026')
+  .run(releaseOne);
+command
+  .subcommand('confirm', 'train as spam, and remove')
+  .argument('[id...]')
+  .option('--all', 'all that this host holds')
+  .examples('bogogate quarantine confirm 9d41c07e52aa')
+  .run(confirmSome);
+command
+  .subcommand('delete', 'remove without training')
+  .argument('[id...]')
+  .option('--all', 'all that this host holds')
+  .examples('bogogate quarantine delete 9d41c07e52aa')
+  .run(deleteSome);

@@ -9,12 +9,8 @@ import { type Call, Command } from '../command.ts';
 import { printListing, printMessage } from '../listing.ts';
 import { print } from '../output.ts';
 
-async function list({ config, flags }: Call<{ json?: boolean }>): Promise<void> {
-  printListing(
-    [...queueItems(readStore(config.data))],
-    flags.json,
-    `nothing waits for review in ${config.data}`,
-  );
+function list({ config: { data }, flags }: Call<{ json?: boolean }>): void {
+  printListing([...queueItems(readStore(data))], flags.json, `nothing waits for review in ${data}`);
 }
 
 async function show({ config }: Call, id: string): Promise<void> {
@@ -39,22 +35,19 @@ export const command = new Command('queue', 'the Unsure mail that waits for revi
   'bogogate queue list',
   'bogogate queue label 3f9c2a61b0de spam',
 );
-command.addCommand(
-  new Command('list', 'list it, oldest first')
-    .option('--json', 'write JSON lines')
-    .examples('bogogate queue list --json')
-    .run(list),
-);
-command.addCommand(
-  new Command('show', 'show one message as text')
-    .argument('<id>')
-    .examples('bogogate queue show 3f9c2a61b0de')
-    .run(show),
-);
-command.addCommand(
-  new Command('label', 'train one message, which leaves the queue')
-    .argument('<id>')
-    .addArgument(new Argument('<label>').choices(['spam', 'ham']))
-    .examples('bogogate queue label 3f9c2a61b0de ham')
-    .run(labelOne),
-);
+command
+  .subcommand('list', 'list it, oldest first')
+  .option('--json', 'write JSON lines')
+  .examples('bogogate queue list --json')
+  .run(list);
+command
+  .subcommand('show', 'show one message as text')
+  .argument('<id>')
+  .examples('bogogate queue show 3f9c2a61b0de')
+  .run(show);
+command
+  .subcommand('label', 'train one message, which leaves the queue')
+  .argument('<id>')
+  .addArgument(new Argument('<label>').choices(['spam', 'ham']))
+  .examples('bogogate queue label 3f9c2a61b0de ham')
+  .run(labelOne);

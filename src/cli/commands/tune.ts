@@ -1,5 +1,5 @@
 import { UserError } from '../../errors.ts';
-import { contender, objection, standings } from '../../lab/holdout.ts';
+import { candidate, objection, standings } from '../../lab/holdout.ts';
 import { comparison } from '../../lab/report/comparison.ts';
 import { S_VALUES } from '../../lab/tune/grid.ts';
 import { tuneSections } from '../../lab/tune/tune-report.ts';
@@ -17,7 +17,8 @@ interface Flags extends SearchFlags {
 }
 
 async function tune({ config, flags }: Call<Flags>): Promise<void> {
-  const { holdouts, isNamed, live } = await readSearch(flags, config);
+  const search = await readSearch({ config, flags });
+  const { holdouts, live } = search;
   for (const { name, training } of holdouts) {
     if ((flags.target ?? 0) >= training.size.ham)
       throw new UserError(`--target must be below the ${training.size.ham} ham searched in ${name}`);
@@ -25,13 +26,11 @@ async function tune({ config, flags }: Call<Flags>): Promise<void> {
   const rows = holdouts.length * S_VALUES.length;
   const found = await withProgress('Tuning', rows, (step) => tuning(holdouts, live, flags, step));
 
-  const layer = { scorer: 'fisher', fisher: found.recommended } as const;
-  const tuned = await contender('tuned fisher', { ...live, ...layer }, holdouts);
-  const present = await contender('present fisher', { ...live, scorer: 'fisher' }, holdouts);
-  const rivals = [present];
+  const tuned = await candidate('tuned fisher', { scorer: 'fisher', fisher: found.recommended }, search);
+  const present = await candidate('present fisher', { scorer: 'fisher' }, search);
+  const contenders = [tuned, present];
   if (flags.apply && live.scorer !== 'fisher')
-    rivals.unshift(await contender(`live ${live.scorer}`, live, holdouts));
-  const contenders = [tuned, ...rivals];
+    contenders.splice(1, 0, await candidate(`live ${live.scorer}`, {}, search));
 
   const reason = objection(tuned, present, live.ham_as_spam);
   const text = reason
@@ -40,8 +39,7 @@ async function tune({ config, flags }: Call<Flags>): Promise<void> {
   const title = `On ${tuned.runs.flat().length} messages that the search did not see`;
   const sections = [...tuneSections(found), { title, blocks: [{ text }, ...comparison(contenders)] }];
   await showReport('Tuning s and min_dev', sections, flags);
-  const proposal = { layer, challenger: tuned, live: rivals[0], isNamed };
-  const applied = Boolean(flags.apply) && (await applyIfBetter(config, proposal));
+  const applied = Boolean(flags.apply) && (await applyIfBetter(search, tuned, contenders[1]));
   if (flags.json) printJson({ ...found, unseen: standings(contenders), applied });
 }
 

@@ -67,15 +67,13 @@ function worstOf(outcomes: Tested[], label: Label, count: number): Mistake[] {
     .sort((a, b) => direction * (a.spamicity - b.spamicity))
     .filter(({ sample }) => !seen.has(sample) && seen.add(sample))
     .slice(0, count)
-    .map(({ sample, band, spamicity }) => {
-      return {
-        name: sample.name,
-        label,
-        verdict: band,
-        spamicity,
-        subject: fieldValue(sample.example, 'subject'),
-      };
-    });
+    .map(({ sample, band, spamicity }) => ({
+      name: sample.name,
+      label,
+      verdict: band,
+      spamicity,
+      subject: fieldValue(sample.example, 'subject'),
+    }));
 }
 
 export function evaluationOf(runs: Tested[][], worstCount: number): Evaluation {

@@ -1,8 +1,6 @@
 // `evolve` on the owner's mail: breeds a rule, tries it on unseen mail, and saves it in the store.
-import type { Config } from '../../config/schema.ts';
-import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { evolveSections, findingsOf } from '../../lab/evolve/evolve-report.ts';
-import { contender, standings } from '../../lab/holdout.ts';
+import { candidate, standings } from '../../lab/holdout.ts';
 import { comparison } from '../../lab/report/comparison.ts';
 import { casesOf } from '../../scoring/evolved/cases.ts';
 import { featureNames, textOf } from '../../scoring/evolved/features.ts';
@@ -17,9 +15,10 @@ import {
 import { missingTraining } from '../../scoring/missing.ts';
 import { changeLayers } from '../../store/applied.ts';
 import { openStore } from '../../store/store.ts';
+import type { Call } from '../command.ts';
 import { printJson, remark, withProgress } from '../output.ts';
 import { applyIfBetter } from './apply.ts';
-import { readSearch, type SearchFlags } from './read-corpus.ts';
+import { readSearch, type Search, type SearchFlags } from './read-corpus.ts';
 import { showReport } from './show.ts';
 
 export interface EvolveFlags extends SearchFlags, Partial<Effort> {
@@ -28,7 +27,7 @@ export interface EvolveFlags extends SearchFlags, Partial<Effort> {
 }
 
 /** Tells whether it saved the rule. A rule that gives the live verdicts is replaced only by `--apply`. */
-function save(rule: Rule, live: ScoringSettings, config: Config): boolean {
+function save(rule: Rule, { live, config }: Search): boolean {
   const store = openStore(config.data);
   const hasRule = live.rule || !missingTraining(store.state.examples, LEAST_MAIL);
   if (live.scorer === 'evolved' && hasRule) {
@@ -41,18 +40,17 @@ function save(rule: Rule, live: ScoringSettings, config: Config): boolean {
   return true;
 }
 
-export async function evolveOnMail(flags: EvolveFlags, config: Config): Promise<void> {
-  const { holdouts, isNamed, live } = await readSearch(flags, config);
-  const [{ train, test }] = holdouts;
+export async function evolveOnMail({ config, flags }: Call<EvolveFlags>): Promise<void> {
+  const search = await readSearch({ config, flags });
+  const [{ train, test }] = search.holdouts;
   const effort = { ...EFFORT_FOR_VOTERS, ...flags };
   const steps = effort.runs * effort.generations;
   const { rule, best } = await withProgress('Evolving', steps, (step) => ruleFrom(train, effort, step));
   const texts = test.map(({ example, label }) => ({ text: textOf(example), label }));
   const findings = findingsOf(best, featureNames(rule.words), casesOf(rowsOf(texts, rule.words)));
 
-  const layer = { scorer: 'evolved', rule } as const;
-  const voters = await contender('evolved', { ...live, ...layer }, holdouts);
-  const rival = flags.apply ? await contender(`live ${live.scorer}`, live, holdouts) : undefined;
+  const voters = await candidate('evolved', { scorer: 'evolved', rule }, search);
+  const rival = flags.apply ? await candidate(`live ${search.live.scorer}`, {}, search) : undefined;
   const contenders = rival ? [voters, rival] : [voters];
   const title = `The vote of ${rule.programs.length} winners, on the unseen mail`;
   await showReport(
@@ -65,8 +63,7 @@ export async function evolveOnMail(flags: EvolveFlags, config: Config): Promise<
     remark(
       'this rule marks nothing as Spam: even its unanimous vote falls on more good mail than ham_as_spam allows',
     );
-  const proposal = rival && { layer, challenger: voters, live: rival, isNamed };
-  const applied = proposal !== undefined && (await applyIfBetter(config, proposal));
-  const saved = applied || save(rule, live, config);
+  const applied = rival !== undefined && (await applyIfBetter(search, voters, rival));
+  const saved = applied || save(rule, search);
   if (flags.json) printJson({ ...findings, unseen: standings(contenders), saved, applied });
 }

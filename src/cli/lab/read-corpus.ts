@@ -13,7 +13,7 @@ import { storedImports } from '../../store/imports.ts';
 import { liveExamples } from '../../store/ledger.ts';
 import { idOf } from '../../store/queue.ts';
 import { readStore, type Store } from '../../store/store.ts';
-import { Command } from '../command.ts';
+import { type Call, Command } from '../command.ts';
 import { remark } from '../output.ts';
 
 /** With fewer of a class, the part that is held out says nothing, and the rest is too thin to score by. */
@@ -83,6 +83,7 @@ export function searchCommand(name: string, description: string): Command {
 
 /** What `tune` and `evolve` work on. */
 export interface Search {
+  config: Config;
   holdouts: (Holdout & { name: string })[];
   /** Whether that is named mail, in place of the ledger. */
   isNamed: boolean;
@@ -90,7 +91,7 @@ export interface Search {
 }
 
 /** The ledger comes with its imported counts. The store is closed again, so that it can be opened to write. */
-export async function readSearch(flags: SearchFlags, config: Config): Promise<Search> {
+export async function readSearch({ config, flags }: Call<SearchFlags>): Promise<Search> {
   const store = readStore(config.data);
   const isNamed = namesMail(flags) || flags.corpus !== undefined;
   const imports = (isNamed ? [] : storedImports(store)).map(({ totals, rows }) => {
@@ -109,5 +110,5 @@ export async function readSearch(flags: SearchFlags, config: Config): Promise<Se
   }
   const live = settingsInForce(store, config.scoring);
   await store.close();
-  return { holdouts, isNamed, live };
+  return { config, holdouts, isNamed, live };
 }

@@ -16,18 +16,14 @@ import { fitModel } from '../../training/model.ts';
 const REFIT_GROWTH = 0.1;
 const MOST_IMBALANCE = 2;
 
-interface LabelledMessage {
-  reading: Reading;
-  label: Label;
-  source: string;
-}
+type LabelledMessage = Reading & { label: Label; source: string };
 
 /** The classes are mixed, since a scorer that had seen only one would give that verdict to everything. */
 async function readMixed(corpora: Corpus[], run: TrainingRun): Promise<LabelledMessage[]> {
   const mail: LabelledMessage[] = [];
   for (const { path, label, files } of corpora)
     for await (const { name, ...reading } of readMailFiles(files, run.onProblem, { label }))
-      mail.push({ reading, label, source: run.source ?? sourceOf(path, name) });
+      mail.push({ ...reading, label, source: run.source ?? sourceOf(path, name) });
   return evenlyMixed(mail);
 }
 
@@ -53,7 +49,7 @@ export async function trainOnError(
   await fitModel(store, config.scoring);
   const classifier = await new Classifier(store).update(config.scoring);
   let unfitted = 0;
-  for (const [done, { reading, label, source }] of mail.entries()) {
+  for (const [done, { label, source, ...reading }] of mail.entries()) {
     run.onProgress((files * done) / mail.length, done + 1);
     // For no user, so that no user's own label decides.
     const { verdict } = scan(storedTask(store, reading, ''), classifier, config);

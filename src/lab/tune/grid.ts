@@ -53,13 +53,8 @@ function bestFirst(a: Point, b: Point): number {
   return a.nearby - b.nearby || a.percent - b.percent || a.rankError - b.rankError;
 }
 
-export interface Choice {
-  s: number;
-  minDev: number;
-  /** The highest of the corpora's cutoffs, which meets the target on each, and their mean errors. */
-  cutoff: number;
-  percent: number;
-  nearby: number;
+/** `cutoff` is the highest of the corpora's, which meets the target on each. The errors are their means. */
+export interface Choice extends Pick<Point, 's' | 'minDev' | 'cutoff' | 'percent' | 'nearby'> {
   /** Its place among the points that may be recommended, in each corpus, from 1. */
   ranks: number[];
 }
