@@ -1,4 +1,5 @@
 // Where a message's links really lead. Nothing is fetched or resolved, and it never throws.
+import { unescape as percentDecoded } from 'node:querystring';
 import { parse } from 'tldts';
 import type { Example } from './example.ts';
 import { type Page, pageOf, type Reference } from './html.ts';
@@ -13,6 +14,9 @@ export interface Link {
 
 const WRITTEN_URL = /\b(?:https?:\/\/|www\.)[^\s<>"')\]]+/gi;
 const HARMLESS_SCHEMES = new Set(['mailto:', 'tel:', 'cid:']);
+const WRITTEN_HOST = /^[\0- ]*(?:https?|wss?|ftp|file):[/\\]*(?:[^/\\?#]*@)?([^/\\?#]*)/i;
+/** RFC 1035 section 2.3.4. */
+const LONGEST_NAME = 253;
 
 /** The addresses in a page's tags, and then those written out in its text. */
 export function* referencesIn({ references, unlinked }: Page): Generator<Reference> {
@@ -20,8 +24,17 @@ export function* referencesIn({ references, unlinked }: Page): Generator<Referen
   for (const [target] of unlinked.matchAll(WRITTEN_URL)) yield { target, text: '', isImage: false };
 }
 
+/** Whether the host is too long for the DNS by its non-ASCII characters alone. Those that browsers drop do not count. */
+function isOverlong(address: string): boolean {
+  if (address.length <= LONGEST_NAME) return false;
+  const host = percentDecoded(WRITTEN_HOST.exec(address.replace(/[\t\n\r]/g, ''))?.[1] ?? '');
+  return [...host.normalize('NFKC').replace(/[\p{ASCII}\p{DI}]/gu, '')].length > LONGEST_NAME;
+}
+
 export function hostOf(target: string): string | undefined {
-  const url = URL.parse(target.trim().replace(/^(?=www\.)|^(?:\/\/)/i, 'http://'));
+  const address = target.trim().replace(/^(?=www\.)|^(?:\/\/)/i, 'http://');
+  // Punycode takes quadratic time in the length of a host name.
+  const url = isOverlong(address) ? null : URL.parse(address);
   if (!url || HARMLESS_SCHEMES.has(url.protocol)) return undefined;
   return url.hostname.replace(/[.,;!]{1,5}$/, '') || url.protocol;
 }

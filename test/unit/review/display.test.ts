@@ -27,6 +27,26 @@ test.each([
   expect(linksOf(exampleOf('text/html', html))).toEqual(links);
 });
 
+const ideographs = String.fromCodePoint(...Array.from({ length: 20_000 }, (_, at) => 0x4e00 + at));
+
+test.each([
+  ['as it is', `http://${ideographs}.example/`],
+  ['in percent escapes', `http://${encodeURIComponent(ideographs)}.example/`],
+  ['behind a broken scheme and a user', `ht\ttps:\\\\ann@${ideographs}.example/`],
+])('a host name too long for the DNS, %s, is not turned into punycode', (_, target) => {
+  expect(linksOf(exampleOf('text/html', `<a href="${target}">here</a>`))).toEqual([]);
+});
+
+test.each([
+  ['user', `http://${ideographs}@thief.example/`],
+  ['path', `http://thief.example/${ideographs}`],
+  ['run of soft hyphens', `http://thi${'\u00ad'.repeat(5000)}ef.example/`],
+])('a long %s does not hide the host', (_, target) => {
+  expect(linksOf(exampleOf('text/html', `<a href="${target}">here</a>`))).toEqual([
+    { host: 'thief.example' },
+  ]);
+});
+
 test('HTML reads as text, with cells apart, headings as written, and no addresses spelt out', async () => {
   const html = `<style>p{}</style><h1>Big sale</h1><table><tr><td>one</td><td>two</td></tr></table>
     <p>Go <a href="https://shop.example/long">here</a><img src="https://shop.example/i.png">.</p><p>${'&zwnj;&nbsp;'.repeat(50)}</p>`;
