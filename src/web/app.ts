@@ -6,11 +6,10 @@ import { etag } from 'hono/etag';
 import { HTTPException } from 'hono/http-exception';
 import { getMimeType } from 'hono/utils/mime';
 import type { Logger } from 'pino';
-import type { Config } from '../config/schema.ts';
 import { UserError } from '../errors.ts';
 import type { ReviewQueue } from '../review/queue.ts';
 import { createApi } from './api.ts';
-import { knownHostsOnly, sameOriginOnly, secretHoldersOnly, strictHeaders } from './guards.ts';
+import { checkHost, checkOrigin, checkSecret, strictHeaders } from './guards.ts';
 
 const LARGEST_BODY = 4 * 2 ** 20;
 
@@ -24,15 +23,18 @@ function servePage(app: Hono, folder: URL): void {
 }
 
 export function createApp(queue: ReviewQueue, pageFolder: URL, log: Logger): Hono {
-  const config = (): Config => queue.config;
   const app = new Hono();
-  app.use(strictHeaders, knownHostsOnly(config));
+  app.use(strictHeaders, (c, next) => {
+    checkHost(c, queue.config);
+    return next();
+  });
   servePage(app, pageFolder);
 
-  app.use('/api/*', sameOriginOnly(config), secretHoldersOnly(config));
-  app.use('/api/*', bodyLimit({ maxSize: LARGEST_BODY }), (c, next) => {
+  app.use('/api/*', (c, next) => {
+    checkOrigin(c, queue.config);
+    checkSecret(c, queue.config);
     c.header('Cache-Control', 'no-store');
-    return next();
+    return bodyLimit({ maxSize: LARGEST_BODY })(c, next);
   });
   app.route('/api', createApi(queue, log));
 

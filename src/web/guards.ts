@@ -1,8 +1,8 @@
 // Access control. The secret travels in a header that the page sets itself, never in a cookie, so a browser
 // adds it to no other site's request. The checks on Host and Origin are a second line of defence.
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { hash, timingSafeEqual } from 'node:crypto';
 import { isIP } from 'node:net';
-import type { MiddlewareHandler } from 'hono';
+import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import type { Config } from '../config/schema.ts';
@@ -32,42 +32,31 @@ export const strictHeaders = secureHeaders({
 });
 
 /** DNS rebinding needs a name that the attacker holds, so an IP address is always safe. */
-export function knownHostsOnly(config: () => Config): MiddlewareHandler {
-  return (c, next) => {
-    const { listen, url } = config().web;
-    const known = [
-      'localhost',
-      listen && 'host' in listen && listen.host.toLowerCase(),
-      url && new URL(url).hostname,
-    ];
-    const name = URL.parse(`http://${c.req.header('host') ?? ''}`)?.hostname ?? '';
-    if (known.includes(name) || isIP(name.replace(/^\[|\]$/g, ''))) return next();
-    throw new HTTPException(403, { message: 'this host name is not ours; to use it, put it in web.url' });
-  };
+export function checkHost(c: Context, { web: { listen, url } }: Config): void {
+  const known = [
+    'localhost',
+    listen && 'host' in listen && listen.host.toLowerCase(),
+    url && new URL(url).hostname,
+  ];
+  const name = URL.parse(`http://${c.req.header('host') ?? ''}`)?.hostname ?? '';
+  if (known.includes(name) || isIP(name.replace(/^\[|\]$/g, ''))) return;
+  throw new HTTPException(403, { message: 'this host name is not ours; to use it, put it in web.url' });
 }
 
-export function sameOriginOnly(config: () => Config): MiddlewareHandler {
-  return (c, next) => {
-    const site = c.req.header('sec-fetch-site');
-    const origin = c.req.header('origin');
-    const ours = [c.req.header('host'), URL.parse(config().web.url ?? '')?.host];
-    const isOurs = site ? site === 'same-origin' : !origin || ours.includes(URL.parse(origin)?.host ?? '');
-    if (isOurs) return next();
-    throw new HTTPException(403, { message: 'requests from other sites are refused' });
-  };
-}
-
-function digestOf(text: string): Buffer {
-  return createHash('sha256').update(text).digest();
+export function checkOrigin(c: Context, { web }: Config): void {
+  const site = c.req.header('sec-fetch-site');
+  const origin = c.req.header('origin');
+  const ours = [c.req.header('host'), URL.parse(web.url ?? '')?.host];
+  const isOurs = site ? site === 'same-origin' : !origin || ours.includes(URL.parse(origin)?.host ?? '');
+  if (!isOurs) throw new HTTPException(403, { message: 'requests from other sites are refused' });
 }
 
 /** The secret is read each time, so that a renewal holds at once. */
-export function secretHoldersOnly(config: () => Config): MiddlewareHandler {
-  return (c, next) => {
-    const given = /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
-    if (given && timingSafeEqual(digestOf(given), digestOf(secretIn(config().data)))) return next();
-    // RFC 6750 section 3.
-    c.header('WWW-Authenticate', 'Bearer realm="bogogate"');
-    throw new HTTPException(401, { message: 'sign in: `bogogate link` prints the link and its secret' });
-  };
+export function checkSecret(c: Context, { data }: Config): void {
+  const digestOf = (text: string): Buffer => hash('sha256', text, 'buffer');
+  const given = /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
+  if (given && timingSafeEqual(digestOf(given), digestOf(secretIn(data)))) return;
+  // RFC 6750 section 3.
+  c.header('WWW-Authenticate', 'Bearer realm="bogogate"');
+  throw new HTTPException(401, { message: 'sign in: `bogogate link` prints the link and its secret' });
 }

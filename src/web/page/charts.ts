@@ -4,7 +4,7 @@ import { type EChartsCoreOption, init, use } from 'echarts/core';
 import { CanvasRenderer } from 'echarts/renderers';
 import { scoreHistogram, themeOf } from '../../charts.ts';
 import type { Band } from '../../scoring/scorer.ts';
-import type { OverviewResponse } from '../responses.ts';
+import type { Answer } from '../api.ts';
 
 use([CanvasRenderer, TooltipComponent]);
 
@@ -13,7 +13,7 @@ function colour(name: string): string {
 }
 
 /** Stacked bars for each local day, or for each hour of a single day. */
-function traffic({ hours }: OverviewResponse, days: number): EChartsCoreOption {
+function traffic({ hours }: Answer<'/overview'>, days: number): EChartsCoreOption {
   const isHourly = days === 1;
   const format: Intl.DateTimeFormatOptions = isHourly
     ? { timeStyle: 'short' }
@@ -41,7 +41,7 @@ function traffic({ hours }: OverviewResponse, days: number): EChartsCoreOption {
   };
 }
 
-function scores({ histogram: data, status: { cutoffs } }: OverviewResponse): EChartsCoreOption {
+function scores({ histogram: data, status: { cutoffs } }: Answer<'/overview'>): EChartsCoreOption {
   function bandOf(bin: number): Band {
     const middle = (bin + 0.5) / data.length;
     if (bin === data.length - 1 || middle >= cutoffs.spam) return 'Spam';
@@ -57,7 +57,12 @@ const CHARTS = { traffic, scores };
 export type ChartName = keyof typeof CHARTS;
 
 /** Draws in `box`, and follows its size. Returns a function that removes the chart. */
-export function draw(box: HTMLElement, name: ChartName, figures: OverviewResponse, days: number): () => void {
+export function draw(
+  box: HTMLElement,
+  name: ChartName,
+  figures: Answer<'/overview'>,
+  days: number,
+): () => void {
   // ECharts empties its element through innerHTML, which the page's Trusted Types policy forbids.
   Object.defineProperty(box, 'innerHTML', { set: () => box.replaceChildren(), configurable: true });
   const chart = init(box, themeOf(getComputedStyle(box).fontFamily, colour('faint'), colour('line')));

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { SECOND } from '../../time.ts';
-import type { Tally } from '../responses.ts';
+import type { Tally } from '../api.ts';
 import { signOut } from './client.ts';
 import { useKeys } from './hooks.ts';
 import { Overview } from './overview.tsx';

@@ -3,7 +3,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { reasonOf } from '../../errors.ts';
 import { SECOND } from '../../time.ts';
-import type { Tally } from '../responses.ts';
+import type { Tally } from '../api.ts';
 import { call } from './client.ts';
 import { useShell } from './shell.tsx';
 

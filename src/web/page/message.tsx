@@ -2,7 +2,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Piece } from '../../review/highlight.ts';
 import type { Cutoffs } from '../../scoring/scorer.ts';
-import type { MessageResponse } from '../responses.ts';
+import type { MessageResponse } from '../api.ts';
 import { fullTime, score } from './format.ts';
 import type { Fetched } from './hooks.ts';
 import { Term } from './shell.tsx';

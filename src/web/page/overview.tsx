@@ -2,7 +2,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
-import type { OverviewResponse } from '../responses.ts';
+import type { Answer } from '../api.ts';
 import type { ChartName } from './charts.ts';
 import { fullTime } from './format.ts';
 import { useFetched } from './hooks.ts';
@@ -17,7 +17,7 @@ function percent(share: number): string {
   return share.toLocaleString('en', { style: 'percent', maximumFractionDigits: 1 });
 }
 
-function Plot(props: { chart: ChartName; figures: OverviewResponse; days: number; label: string }): VNode {
+function Plot(props: { chart: ChartName; figures: Answer<'/overview'>; days: number; label: string }): VNode {
   const box = useRef<HTMLDivElement>(null);
   const [isDark, setDark] = useState(DARK_SCHEME.matches);
   useEffect(() => {
@@ -57,7 +57,7 @@ function Readiness({ missing, unsure }: { missing?: string; unsure: number }): V
   return notice('', 'Trained, but often unsure.', advice);
 }
 
-function Hosts({ hosts }: Pick<OverviewResponse, 'hosts'>): VNode {
+function Hosts({ hosts }: Pick<Answer<'/overview'>, 'hosts'>): VNode {
   return (
     <Card title="Hosts" kind="wide">
       <dl class="figures">
@@ -72,7 +72,7 @@ function Hosts({ hosts }: Pick<OverviewResponse, 'hosts'>): VNode {
   );
 }
 
-function Cards({ figures, days }: { figures: OverviewResponse; days: number }): VNode {
+function Cards({ figures, days }: { figures: Answer<'/overview'>; days: number }): VNode {
   const { status, bands, corrections, hosts } = figures;
   const total = bands.Ham + bands.Unsure + bands.Spam;
   const spoken = `${bands.Ham} Ham, ${bands.Unsure} Unsure and ${bands.Spam} Spam`;
@@ -126,7 +126,7 @@ function Cards({ figures, days }: { figures: OverviewResponse; days: number }): 
 export function Overview(): VNode {
   const shell = useShell();
   const [days, setDays] = useState(30);
-  const { answer, error } = useFetched<OverviewResponse>(`overview?days=${days}`);
+  const { answer, error } = useFetched<Answer<'/overview'>>(`overview?days=${days}`);
   useEffect(() => answer && shell.count(answer.tally), [answer]);
   return (
     <div class="overview">

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
-import type { HeldResponse, HeldSummary, MessageResponse } from '../responses.ts';
+import type { Answer, HeldSummary, MessageResponse } from '../api.ts';
 import { call } from './client.ts';
 import { score } from './format.ts';
 import { useFetched } from './hooks.ts';
@@ -28,7 +28,7 @@ function Notes({ held }: { held: HeldSummary }): VNode {
 export function Quarantine(): VNode {
   const shell = useShell();
   const [search, setSearch] = useState('');
-  const listing = useListing<HeldResponse, HeldSummary>({
+  const listing = useListing<Answer<'/held'>, HeldSummary>({
     path: `held?${new URLSearchParams({ search })}`,
     rowsOf: ({ messages }) => messages,
     isLive: true,

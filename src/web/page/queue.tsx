@@ -5,7 +5,7 @@ import { counted } from '../../counted.ts';
 import type { Label } from '../../message/example.ts';
 import type { GroupSummary, Member } from '../../review/display.ts';
 import type { ReviewStatus } from '../../review/queue.ts';
-import type { LabelResponse, MessageResponse, QueueResponse } from '../responses.ts';
+import type { Answer, MessageResponse } from '../api.ts';
 import { call } from './client.ts';
 import { Members } from './group-members.tsx';
 import { useFetched } from './hooks.ts';
@@ -18,7 +18,7 @@ import { Empty, useShell } from './shell.tsx';
 /** What can be undone, oldest first. It outlasts a visit to another view. */
 const steps: { ids: string[]; what: Label | 'skip' }[] = [];
 
-function Notes({ group, answer }: { group: GroupSummary; answer: QueueResponse }): VNode {
+function Notes({ group, answer }: { group: GroupSummary; answer: Answer<'/queue'> }): VNode {
   return (
     <>
       <Gauge spamicity={group.spamicity} cutoffs={answer.cutoffs} />
@@ -30,7 +30,15 @@ function Notes({ group, answer }: { group: GroupSummary; answer: QueueResponse }
   );
 }
 
-function Nothing({ answer, search, show }: { answer: QueueResponse; search: string; show: string }): VNode {
+function Nothing({
+  answer,
+  search,
+  show,
+}: {
+  answer: Answer<'/queue'>;
+  search: string;
+  show: string;
+}): VNode {
   if (answer.work.reading > 0) return <Empty title="Reading the queue…" />;
   if (search) {
     return (
@@ -57,7 +65,7 @@ export function Queue(): VNode {
   const shell = useShell();
   const [search, setSearch] = useState('');
   const [show, setShow] = useState<ReviewStatus>('open');
-  const listing = useListing<QueueResponse, GroupSummary>({
+  const listing = useListing<Answer<'/queue'>, GroupSummary>({
     path: `queue?${new URLSearchParams({ search, show })}`,
     rowsOf: ({ groups }) => groups,
     isLive: true,
@@ -104,7 +112,7 @@ export function Queue(): VNode {
   }
 
   async function label(label: Label): Promise<void> {
-    const { labelled, held } = await call<LabelResponse>('queue/label', { ids, label });
+    const { labelled, held } = await call<Answer<'/queue/label'>>('queue/label', { ids, label });
     steps.push({ ids: labelled, what: label });
     setLeftOut(leftOut.filter((id) => !listing.targets.some((group) => group.ids.includes(id))));
     shell.say({ text: `Trained ${counted(labelled.length, 'message')} as ${label}.` });

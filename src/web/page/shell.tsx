@@ -1,7 +1,7 @@
 // What the views share: toasts, dialogs, the counts on the tabs, and a few small components.
 import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
-import type { Tally } from '../responses.ts';
+import type { Tally } from '../api.ts';
 
 export interface Toast {
   text: string;

@@ -2,8 +2,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
+import type { Answer, MessageResponse } from '../api.ts';
 import type { RecentLabel } from '../recent-labels.ts';
-import type { ForgetResponse, MessageResponse, TrainingResponse } from '../responses.ts';
 import { call } from './client.ts';
 import { useFetched } from './hooks.ts';
 import { useListing } from './mail-list.ts';
@@ -14,7 +14,7 @@ import { Empty, useShell } from './shell.tsx';
 export function Training(): VNode {
   const shell = useShell();
   const [source, setSource] = useState('');
-  const listing = useListing<TrainingResponse, RecentLabel>({
+  const listing = useListing<Answer<'/training'>, RecentLabel>({
     path: `training?${new URLSearchParams(source ? { source } : {})}`,
     rowsOf: ({ lessons }) => lessons,
   });
@@ -48,7 +48,10 @@ export function Training(): VNode {
     const scope = selection.run
       ? `Run ${selection.run} is taken back, and the labels that it overruled return.`
       : `Every label that ever came from ${source} is taken back, in whichever run.`;
-    const { undone, kept } = await call<ForgetResponse>('training/forget', { ...selection, dryRun: true });
+    const { undone, kept } = await call<Answer<'/training/forget'>>('training/forget', {
+      ...selection,
+      dryRun: true,
+    });
     const isWanted = await shell.ask({
       title: `Undo ${counted(undone, 'label')}?`,
       body: `${scope} ${counted(undone - kept, 'message is', 'messages are')} forgotten for good, and ${counted(kept, 'keeps', 'keep')} another label.`,
@@ -56,7 +59,7 @@ export function Training(): VNode {
       tone: 'spam',
     });
     if (!isWanted) return;
-    const done = await call<ForgetResponse>('training/forget', selection);
+    const done = await call<Answer<'/training/forget'>>('training/forget', selection);
     shell.say({ text: `Undid ${counted(done.undone, 'label')} from ${name}.` });
     setSource('');
   }
