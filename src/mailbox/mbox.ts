@@ -36,96 +36,70 @@ function declaredEnd(head: string): number {
   return length ? gap.index + gap[0].length + Number(length[1]) : 0;
 }
 
-export class MboxSplitter {
-  private chunks: Buffer[] = [];
-  private length = 0;
-  /** Nothing can be decided with fewer bytes than this. */
-  private needed = HEAD;
-  private isMbox: boolean | undefined;
-  /** The start of the current message, once a piece of it has gone out, and how many bytes have. */
-  private head: Buffer | undefined;
-  private passed = 0;
-  private declaredEnd: number | undefined;
-
-  /** With `single`, the stream is one message whatever it holds. */
-  constructor(single = false) {
-    if (single) this.isMbox = false;
-  }
-
-  /** The chunk must not be overwritten. */
-  write(chunk: Buffer): Piece[] {
-    this.chunks.push(chunk);
-    this.length += chunk.length;
-    return this.length < this.needed ? [] : this.cut(false);
-  }
-
-  end(): Piece[] {
-    return this.cut(true);
-  }
-
-  private cut(atEnd: boolean): Piece[] {
-    let bytes = this.chunks.length === 1 ? this.chunks[0] : Buffer.concat(this.chunks);
-    this.isMbox ??= MBOX_START.test(bytes.toString('latin1', 0, 128));
-    const pieces: Piece[] = [];
-    this.needed = 2 * HEAD;
-    let from = this.head ? 0 : Math.max(0, bytes.indexOf('From '));
-    let decided = bytes.length - SEPARATOR_BYTES;
-    while (this.isMbox) {
-      const line = bytes.indexOf(LINE_START, from) + 1;
-      if (line === 0) break;
-      const separates = this.separates(bytes, line, atEnd);
-      if (separates === undefined) {
-        decided = line - 1;
-        break;
-      }
-      from = line;
-      if (!separates) continue;
-      pieces.push({ bytes: bytes.subarray(0, line), followedBy: 'message' });
-      bytes = bytes.subarray(line);
-      decided -= line;
-      from = 0;
-      this.head = undefined;
-      this.passed = 0;
-      this.declaredEnd = undefined;
-    }
-    if (atEnd) return [...pieces, { bytes, followedBy: 'end' }];
-    if (decided >= HEAD) {
-      pieces.push({ bytes: bytes.subarray(0, decided) });
-      this.head ??= bytes.subarray(0, HEAD);
-      this.passed += decided;
-      this.needed -= decided;
-      bytes = bytes.subarray(decided);
-    }
-    this.chunks = [bytes];
-    this.length = bytes.length;
-    return pieces;
-  }
-
-  /** Whether the `From ` line starts a message, or undefined until more bytes have come. */
-  private separates(bytes: Buffer, line: number, atEnd: boolean): boolean | undefined {
-    const isShortOf = (end: number): boolean => {
-      if (atEnd || end <= bytes.length) return false;
-      this.needed = end;
-      return true;
-    };
-    if (isShortOf(line + SEPARATOR_BYTES)) return undefined;
-    if (!isSeparator(bytes.toString('latin1', line, line + SEPARATOR_BYTES))) return false;
-    const head = this.head ?? bytes.subarray(0, Math.min(line, HEAD));
-    this.declaredEnd ??= declaredEnd(head.toString('latin1'));
-    const end = this.declaredEnd - this.passed;
-    if (end <= line || end > line + MAX_CHECKED_LENGTH) return true;
-    // The length may be stale or the sender's own, so it counts only where a message does end there.
-    if (isShortOf(end + SEPARATOR_BYTES)) return undefined;
-    return end > bytes.length || !AFTER_BODY.test(bytes.toString('latin1', end, end + 16));
-  }
-}
-
-/** Put together, the pieces are the chunks. `From ` lines and their quoting stay as they are. */
+/**
+ * Put together, the pieces are the chunks, which must not be overwritten. `From ` lines and their quoting stay
+ * as they are. With `single`, the stream is one message whatever it holds.
+ */
 export async function* split(
   chunks: Iterable<Buffer> | AsyncIterable<Buffer>,
   single: boolean,
 ): AsyncGenerator<Piece> {
-  const splitter = new MboxSplitter(single);
-  for await (const chunk of chunks) yield* splitter.write(chunk);
-  yield* splitter.end();
+  const source = Symbol.asyncIterator in chunks ? chunks[Symbol.asyncIterator]() : chunks[Symbol.iterator]();
+  /** What has been read, and has not gone out yet. */
+  let bytes: Buffer = Buffer.alloc(0);
+  let atEnd = false;
+  /** Of the current message: its start, once a piece has gone out, and how many bytes have. */
+  let message: { head?: Buffer; passed: number; declaredEnd?: number } = { passed: 0 };
+
+  async function readTo(end: number): Promise<void> {
+    const read = bytes.length > 0 ? [bytes] : [];
+    for (let length = bytes.length; length < end && !atEnd; ) {
+      const next = await source.next();
+      if (next.done) atEnd = true;
+      else {
+        read.push(next.value);
+        length += next.value.length;
+      }
+    }
+    bytes = read.length === 1 ? read[0] : Buffer.concat(read);
+  }
+
+  async function startsMessage(line: number): Promise<boolean> {
+    await readTo(line + SEPARATOR_BYTES);
+    if (!isSeparator(bytes.toString('latin1', line, line + SEPARATOR_BYTES))) return false;
+    const head = message.head ?? bytes.subarray(0, Math.min(line, HEAD));
+    message.declaredEnd ??= declaredEnd(head.toString('latin1'));
+    const end = message.declaredEnd - message.passed;
+    if (end <= line || end > line + MAX_CHECKED_LENGTH) return true;
+    // The length may be stale or the sender's own, so it counts only where a message does end there.
+    await readTo(end + SEPARATOR_BYTES);
+    return end > bytes.length || !AFTER_BODY.test(bytes.toString('latin1', end, end + 16));
+  }
+
+  try {
+    await readTo(HEAD);
+    const isMbox = !single && MBOX_START.test(bytes.toString('latin1', 0, 128));
+    for (let from = Math.max(0, bytes.indexOf('From ')); ; ) {
+      const line = isMbox ? bytes.indexOf(LINE_START, from) + 1 : 0;
+      if (line === 0 && atEnd) break;
+      // No message starts before this place.
+      from = line || Math.max(from, bytes.length - LINE_START.length);
+      if (line > 0 && (await startsMessage(line))) {
+        yield { bytes: bytes.subarray(0, line), followedBy: 'message' };
+        message = { passed: 0 };
+      } else if (from >= HEAD) {
+        yield { bytes: bytes.subarray(0, from) };
+        message.head ??= bytes.subarray(0, HEAD);
+        message.passed += from;
+      } else {
+        if (line === 0) await readTo(2 * HEAD);
+        continue;
+      }
+      bytes = bytes.subarray(from);
+      from = 0;
+    }
+    yield { bytes, followedBy: 'end' };
+  } finally {
+    await source.return?.();
+  }
 }
