@@ -1,7 +1,7 @@
-// The milter's side of one connection, as a state machine without sockets or clocks. Frames go in; the
-// message comes out as it was on the wire, with CRLF line ends. A frame that is out of place or past a
-// limit throws a ProtocolError.
-import { type Instruction, Refusal } from '../filter/listener.ts';
+// The milter's side of one connection, as a state machine. Frames go in, and the filter gets the message as it
+// was on the wire, with CRLF line ends. A frame that is out of place or past a limit throws a ProtocolError.
+import type { Writable } from 'node:stream';
+import { type Filter, type LiveTask, type Outcome, Refusal, refusalFor } from '../filter/listener.ts';
 import type { Envelope } from '../filter/task.ts';
 import { isVerdictField, VERDICT_FIELD } from '../filter/x-bogosity.ts';
 import { lastingParameters } from '../smtp/commands.ts';
@@ -18,18 +18,9 @@ const MAX_RECIPIENT_BYTES = 4 * 1024 * 1024;
 
 const CONTINUE = encodeFrame(Reply.CONTINUE);
 const DISCARD = encodeFrame(Reply.DISCARD);
+const ABORTED: Outcome = { accepted: false, reply: 'aborted by the MTA' };
 
-export interface SessionEvents {
-  reply(bytes: Buffer): void;
-  /** The envelope is whole, and content follows. */
-  begin(envelope: Envelope): void;
-  content(bytes: Buffer): void;
-  /** The message is whole. The caller gives no more frames until it has called `conclude`. */
-  end(): void;
-  /** The message that began will not end. */
-  abort(): void;
-  quit(): void;
-}
+type Peer = Pick<Writable, 'writable' | 'write' | 'destroy'>;
 
 interface Transaction {
   envelope: Envelope;
@@ -39,6 +30,8 @@ interface Transaction {
   recipientBytes: number;
   head: Head;
   forgedVerdicts: number;
+  /** Open once the content has begun, unless the message passes unread. */
+  task?: LiveTask;
 }
 
 function withoutBrackets(path = ''): string {
@@ -64,14 +57,10 @@ function macroValue(macros: string[], name: string): string | undefined {
   return (at >= 0 && macros[at + 1]) || undefined;
 }
 
-/** The MTA reads the text as a format string. */
-function refusalFrame({ code, message }: Refusal): Buffer {
-  return encodeFrame(Reply.REPLYCODE, `${code} ${message.replaceAll('%', '%%')}`);
-}
-
 export class Session {
-  readonly #events: SessionEvents;
+  readonly #peer: Peer;
   readonly #transport: Transport;
+  readonly #filter: Filter;
   #options: number | undefined;
   #client: string | undefined;
   #clientName = '';
@@ -80,11 +69,14 @@ export class Session {
   #mailMacros: string[] = [];
   #transaction: Transaction | undefined;
   /** Postfix's id for the current message, once it has told it. */
-  queueId: string | undefined;
+  #queueId: string | undefined;
+  /** How much of the current message has come. */
+  messageBytes = 0;
 
-  constructor(events: SessionEvents, transport: Transport) {
-    this.#events = events;
+  constructor(peer: Peer, transport: Transport, filter: Filter) {
+    this.#peer = peer;
     this.#transport = transport;
+    this.#filter = filter;
   }
 
   /** Between MAIL and the last reply. */
@@ -92,7 +84,8 @@ export class Session {
     return this.#transaction !== undefined;
   }
 
-  receive({ command, data }: Frame): void {
+  /** At the end of a message it gives a promise, and takes no more frames until that has settled. */
+  receive({ command, data }: Frame): Promise<void> | undefined {
     if (command !== Command.OPTNEG && this.#options === undefined) {
       throw new ProtocolError('the peer did not start by offering options');
     }
@@ -102,7 +95,7 @@ export class Session {
         break;
       case Command.MACRO:
         if (data[0] === Command.MAIL) this.#mailMacros = stringsOf(data.subarray(1));
-        else if (this.busy) this.queueId ??= macroValue(stringsOf(data.subarray(1)), Macro.QUEUE_ID);
+        else if (this.busy) this.#queueId ??= macroValue(stringsOf(data.subarray(1)), Macro.QUEUE_ID);
         break;
       case Command.CONNECT:
         this.#client = clientAddress(data);
@@ -126,32 +119,48 @@ export class Session {
         break;
       case Command.BODYEOB:
         this.#body(data);
-        if (this.#current().isReleased) this.#endWith(CONTINUE);
-        else this.#events.end();
-        break;
+        return this.#conclude();
       case Command.ABORT:
       case Command.QUIT_NC:
-        this.#abort();
+        this.#end(ABORTED);
         break;
       case Command.QUIT:
-        this.#abort();
-        this.#events.quit();
+        this.#end(ABORTED);
+        this.#peer.destroy();
         break;
       default:
         if (!(command in NO_REPLY)) throw new ProtocolError(`unknown command 0x${command.toString(16)}`);
     }
-    if (command in NO_REPLY && !this.#agreed(NO_REPLY[command])) this.#events.reply(CONTINUE);
+    if (command in NO_REPLY && !this.#agreed(NO_REPLY[command])) this.#peer.write(CONTINUE);
+  }
+
+  /** The connection has ended, and no decision is under way. */
+  close(): void {
+    this.#end({ accepted: false, reply: 'the connection was lost' });
   }
 
   /** Answers the end of the message, in one write. */
-  conclude(result: Instruction | Refusal): void {
-    if (result instanceof Refusal) this.#endWith(refusalFrame(result));
-    else this.#endWith(result.action === 'tag' ? this.#tag(result.header) : DISCARD);
+  async #conclude(): Promise<void> {
+    const result = await this.#current().task?.decide().catch(refusalFor);
+    if (result instanceof Refusal) {
+      const { code, message, detail } = result;
+      const reply = `${code} ${message}`;
+      // The MTA reads the text as a format string.
+      this.#end(
+        { accepted: false, reply, detail },
+        encodeFrame(Reply.REPLYCODE, reply.replaceAll('%', '%%')),
+      );
+    } else if (result?.action === 'quarantine') this.#end({ accepted: true, reply: 'discard' }, DISCARD);
+    else if (this.#peer.writable) {
+      this.#end({ accepted: true, reply: 'continue' }, result ? this.#tag(result.header) : CONTINUE);
+    }
   }
 
-  #endWith(lastReply: Buffer): void {
-    this.#events.reply(lastReply);
+  #end(outcome: Outcome, lastReply?: Buffer): void {
+    if (lastReply && this.#peer.writable) this.#peer.write(lastReply);
+    this.#transaction?.task?.close({ ...outcome, queueId: this.#queueId });
     this.#transaction = undefined;
+    this.messageBytes = 0;
   }
 
   #tag(header: string | undefined): Buffer {
@@ -169,10 +178,10 @@ export class Session {
   }
 
   #negotiate(offer: Buffer): void {
-    this.#abort();
+    this.#end(ABORTED);
     const { options, reply } = negotiate(offer, this.#transport);
     this.#options = options;
-    this.#events.reply(reply);
+    this.#peer.write(reply);
   }
 
   #agreed(option: number): boolean {
@@ -185,7 +194,7 @@ export class Session {
   }
 
   #mail(data: Buffer): void {
-    this.#abort();
+    this.#end(ABORTED);
     const [sender, ...parameters] = stringsOf(data);
     const envelope: Envelope = {
       from: withoutBrackets(sender),
@@ -198,9 +207,9 @@ export class Session {
       server: macroValue(this.#mailMacros, Macro.SERVER),
     };
     const isReleased = macroValue(this.#mailMacros, Macro.RELEASE) !== undefined;
-    this.queueId = macroValue(this.#mailMacros, Macro.QUEUE_ID);
+    this.#queueId = macroValue(this.#mailMacros, Macro.QUEUE_ID);
     this.#mailMacros = [];
-    const head = new Head((lines) => this.#events.content(lines));
+    const head = new Head((lines) => this.#content(lines));
     this.#transaction = {
       envelope,
       isReleased,
@@ -226,7 +235,7 @@ export class Session {
     const transaction = this.#current();
     if (transaction.stage === 'envelope') {
       transaction.stage = 'head';
-      if (!transaction.isReleased) this.#events.begin(transaction.envelope);
+      if (!transaction.isReleased) transaction.task = this.#filter.open(transaction.envelope, 'milter');
     }
     return transaction;
   }
@@ -249,11 +258,11 @@ export class Session {
       transaction.stage = 'body';
       transaction.head.end();
     }
-    if (data.length > 0) this.#events.content(data);
+    if (data.length > 0) this.#content(data);
   }
 
-  #abort(): void {
-    if (this.#transaction && this.#transaction.stage !== 'envelope') this.#events.abort();
-    this.#transaction = undefined;
+  #content(bytes: Buffer): void {
+    this.messageBytes += bytes.length;
+    this.#current().task?.write(bytes);
   }
 }
