@@ -85,13 +85,10 @@ export function start({ config, store, log }: StoreContext): Service {
   const running = sleep(0).then(run);
 
   return {
-    prepare(next): () => void {
-      const nextServers = serversOf(next);
-      return () => {
-        config = next;
-        servers = nextServers;
-        stop.abort();
-      };
+    reload(next): void {
+      servers = serversOf(next);
+      config = next;
+      stop.abort();
     },
     close(): Promise<void> {
       isClosing = true;

@@ -3,7 +3,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HeldOutbox } from '../quarantine/remote/outbox.ts';
 import { forwardRequests, serveRequests } from '../quarantine/remote/server.ts';
-import { lastTransaction } from '../store/cluster.ts';
 import { SECOND } from '../time.ts';
 import { receiveDocuments, sendDocument } from './document-transfer.ts';
 import { changedDocuments, collectDocuments } from './documents.ts';
@@ -45,7 +44,7 @@ export async function runSession(
   function scanForChanges(): void {
     if (performance.now() - scanned.time < SECOND / 2) return;
     const before = scanned.transaction;
-    scanned = { time: performance.now(), transaction: lastTransaction(table.store) };
+    scanned = { time: performance.now(), transaction: table.store.lastTxnId };
     if (scanned.transaction === before) return;
     table.store.refresh();
     const changed = queueChanges(table);

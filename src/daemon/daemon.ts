@@ -49,20 +49,10 @@ export class Daemon {
 
   private async listen(): Promise<void> {
     const { config, log } = this;
-    const filter: Filter = {
-      open: (envelope, via) => {
-        const { config, space, watch, offload, report } = this;
-        const context = { config, space, classifier: watch.classifier, offload, report };
-        return new SpooledTask(context, envelope, via);
-      },
-    };
+    const filter: Filter = { open: (envelope, via) => new SpooledTask(this.taskContext(), envelope, via) };
     if (config.metrics.listen) {
       const { startMetrics } = await import('./metrics.ts');
-      this.metrics = await startMetrics(
-        config.metrics.listen,
-        () => this.status(),
-        () => this.health(),
-      );
+      this.metrics = await startMetrics(config.metrics.listen, this.status, this.health);
       this.listeners.push(this.metrics);
     }
     if (config.smtp.listen) {
@@ -75,8 +65,11 @@ export class Daemon {
     }
   }
 
-  private readonly offload: TaskContext['offload'] = (envelope, message) =>
-    this.watch.services?.scanWorkers.scan(envelope, message);
+  private taskContext(): TaskContext {
+    const { config, space, watch, report } = this;
+    const offload: TaskContext['offload'] = (...mail) => watch.services?.scanWorkers.scan(...mail);
+    return { config, space, classifier: watch.classifier, offload, report };
+  }
 
   private readonly report = (report: TaskReport): void => {
     this.reporter.report(report);
@@ -85,7 +78,7 @@ export class Daemon {
   };
 
   /** Gives what training is missing, if any. Rejects unless a message can be scored. */
-  private async health(): Promise<string | undefined> {
+  private readonly health = async (): Promise<string | undefined> => {
     try {
       const classifier = await this.watch.classifier();
       scan(storedTask(classifier.store, readMessage(TRIAL), ''), classifier, this.config);
@@ -94,15 +87,14 @@ export class Daemon {
       this.watch.suspect();
       throw error;
     }
-  }
+  };
 
-  private async status(): Promise<Gauged> {
+  private readonly status = async (): Promise<Gauged> => {
     const held = await new Quarantine(this.config).count();
     const classifier = await this.watch.classifier();
-    const { store } = classifier;
     const lag = this.config.cluster.url ? await import('../cluster/lag.ts') : undefined;
-    return { ...statusOf(store, classifier, this.config, held), cluster: lag?.hostLags(store) ?? [] };
-  }
+    return { ...statusOf(classifier, this.config, held), cluster: lag?.hostLags(classifier.store) ?? [] };
+  };
 
   private adopt(config: Config): void {
     this.config = config;
@@ -116,8 +108,8 @@ export class Daemon {
     checkServable(config);
     const fixed = needsRestart(this.config, config);
     if (fixed.length > 0) throw new UserError(`a change of ${fixed.join(', ')} needs a restart`);
-    const steps = [...this.listeners, this.watch].map((service) => service.prepare?.(config));
-    for (const step of steps) step?.();
+    // Only the proxy can refuse, over its certificate, and nothing that comes before it has settings to change.
+    for (const service of [...this.listeners, this.watch]) service.reload?.(config);
     this.adopt(config);
   }
 

@@ -1,6 +1,6 @@
 // Prometheus metrics at /metrics, and a health check at /health.
-import { createServer, type ServerResponse } from 'node:http';
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { createServer } from 'node:http';
+import { Counter, collectDefaultMetrics, Gauge, Histogram, register } from 'prom-client';
 import type { HostLag } from '../cluster/lag.ts';
 import { reasonOf } from '../errors.ts';
 import type { TaskReport } from '../filter/live-task.ts';
@@ -16,9 +16,9 @@ export interface Metrics extends Service {
   count(report: TaskReport): void;
 }
 
-function statusGauges(registry: Registry): (status: Gauged | undefined) => void {
+function statusGauges(): (status: Gauged | undefined) => void {
   const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
-    new Gauge({ name: `bogogate_${name}`, help, labelNames, registers: [registry] });
+    new Gauge({ name: `bogogate_${name}`, help, labelNames });
   const up = gauge('store_up', '1 if the store can be read.');
   const trained = gauge('trained', '1 if there is enough training to give verdicts.');
   const examples = gauge('examples', 'Trained messages in the ledger.', ['label']);
@@ -57,41 +57,33 @@ export async function startMetrics(
   status: () => Promise<Gauged>,
   health: () => Promise<string | undefined>,
 ): Promise<Metrics> {
-  const registry = new Registry();
-  collectDefaultMetrics({ register: registry });
-  const setGauges = statusGauges(registry);
+  collectDefaultMetrics();
+  const setGauges = statusGauges();
   const messages = new Counter({
     name: 'bogogate_messages_total',
     help: 'Messages, by the way in, the verdict, the action, and whether they were accepted.',
     labelNames: ['via', 'verdict', 'action', 'accepted'],
-    registers: [registry],
   });
   const seconds = new Histogram({
     name: 'bogogate_message_seconds',
     help: "The time from a message's first byte to the last reply.",
     buckets: [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2.5, 10, 60],
-    registers: [registry],
   });
 
-  async function answer(path: string, response: ServerResponse): Promise<void> {
+  async function answer(path: string): Promise<[code: number, text: string, type?: string]> {
     if (path === '/metrics') {
       setGauges(await status().catch(() => undefined));
-      const text = await registry.metrics();
-      response.writeHead(200, { 'content-type': registry.contentType }).end(text);
-    } else if (path === '/health') {
-      const missing = await health();
-      response
-        .writeHead(200, { 'content-type': 'text/plain' })
-        .end(missing ? `ok, but ${missing}\n` : 'ok\n');
-    } else {
-      response.writeHead(404, { 'content-type': 'text/plain' }).end('try /metrics or /health\n');
+      return [200, await register.metrics(), register.contentType];
     }
+    if (path !== '/health') return [404, 'try /metrics or /health\n'];
+    const missing = await health();
+    return [200, missing ? `ok, but ${missing}\n` : 'ok\n'];
   }
 
-  const server = createServer((request, response) => {
-    answer(request.url?.split('?')[0] ?? '', response).catch((error) => {
-      response.writeHead(503, { 'content-type': 'text/plain' }).end(`${reasonOf(error)}\n`);
-    });
+  const server = createServer(async (request, response) => {
+    const answered = answer(request.url?.split('?')[0] ?? '');
+    const [code, text, type] = await answered.catch((error) => [503, `${reasonOf(error)}\n`] as const);
+    response.writeHead(code, { 'content-type': type ?? 'text/plain' }).end(text);
   });
   await listen(server, address, 'metrics.listen');
 

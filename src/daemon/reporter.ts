@@ -13,16 +13,8 @@ import type { ToWriter } from './writer.ts';
 const MOST_PENDING = 1000;
 const COUNT_EVERY = 2 * SECOND;
 
-function logLine({
-  via,
-  envelope,
-  scanned,
-  action,
-  outcome,
-  heldAs,
-  bytes,
-  milliseconds,
-}: TaskReport): object {
+function logLine(report: TaskReport): object {
+  const { via, envelope, scanned, action, outcome, heldAs, bytes, milliseconds } = report;
   const verdict = scanned?.result?.verdict;
   return {
     via,

@@ -1,6 +1,6 @@
 // The job of a scan worker: it reads and scans one message.
 import type { Config } from '../config/schema.ts';
-import { followingClassifier } from '../filter/following.ts';
+import { Classifier } from '../filter/classifier.ts';
 import { type Scanned, scanLive } from '../filter/live-scan.ts';
 import type { Envelope } from '../filter/task.ts';
 import { readMessage } from '../message/reader.ts';
@@ -17,7 +17,7 @@ export async function start(config: Config): Promise<(mail: Mail) => Promise<Sca
   const store = readStoreFile(file);
   // An empty store in its place would make all mail Unsure.
   if (!store) throw new Error(`${file} is gone`);
-  const context = { config, classifier: followingClassifier(store, () => config.scoring) };
-  await context.classifier();
+  const classifier = await new Classifier(store).follow(config.scoring);
+  const context = { config, classifier: () => classifier.follow(config.scoring) };
   return ({ envelope, message }) => scanLive(envelope, readMessage(Buffer.from(message, 'latin1')), context);
 }

@@ -2,14 +2,14 @@
 // on them: a message that they do not answer for is scanned where it came in.
 import { availableParallelism } from 'node:os';
 import { performance } from 'node:perf_hooks';
-import type { Logger } from 'pino';
-import type { Config } from '../config/schema.ts';
-import { reasonOf } from '../errors.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, reasonOf } from '../errors.ts';
 import type { Scanned } from '../filter/live-scan.ts';
 import type { Envelope } from '../filter/task.ts';
 import type { Pool } from '../jobs/pool.ts';
 import { MINUTE, SECOND } from '../time.ts';
 import { type Service, THREAD_LIMITS } from './service.ts';
+import type { ThreadContext } from './service-thread.ts';
 
 /** Sockets take about as long as scoring, so more than two could not be kept busy. */
 const THREADS = Math.min(2, availableParallelism() - 1);
@@ -20,35 +20,37 @@ const BUSY = { share: 0.85, period: SECOND / 2 };
 /** They end once it has worked for less than this share. */
 const CALM = { share: 0.5, period: MINUTE };
 
-/** After each period, tells what share of it this thread worked for. */
-function watchLoad(period: number, tell: (share: number) => void): NodeJS.Timeout {
-  let last = performance.eventLoopUtilization();
-  return setInterval(() => {
-    const before = last;
-    last = performance.eventLoopUtilization();
-    tell(performance.eventLoopUtilization(last, before).utilization);
-  }, period);
+/** Resolves after the first period for which `isReached` holds of the share that this thread worked. */
+async function untilLoad(
+  period: number,
+  isReached: (share: number) => boolean,
+  signal: AbortSignal,
+): Promise<void> {
+  for (;;) {
+    const before = performance.eventLoopUtilization();
+    await sleep(period, undefined, { signal });
+    if (isReached(performance.eventLoopUtilization(before).utilization)) return;
+  }
 }
 
 export class ScanWorkers implements Service {
-  private config: Config;
-  private readonly log: Logger;
-  private readonly busyTimer = watchLoad(BUSY.period, (share) => share > BUSY.share && this.start());
-  private calmTimer: NodeJS.Timeout | undefined;
-  /** Set once its threads are prepared. */
+  private readonly context: ThreadContext;
+  private readonly running: Promise<void>;
+  /** Set while its threads are prepared and take work. */
   private pool: Pool<'scan'> | undefined;
-  /** Each start and end waits for the one before. */
-  private changing = Promise.resolve();
+  /** Ends the present threads, or the wait for the next. */
+  private stop = new AbortController();
+  private isClosing = false;
   private waiting = 0;
   private notBefore = 0;
 
-  constructor(config: Config, log: Logger) {
-    this.config = config;
-    this.log = log;
+  constructor(context: ThreadContext) {
+    this.context = context;
+    this.running = this.run();
   }
 
   scan(envelope: Envelope, message: Buffer): Promise<Scanned | undefined> | undefined {
-    if (!this.pool || this.waiting >= MOST_WAITING) return undefined;
+    if (!this.pool || this.stop.signal.aborted || this.waiting >= MOST_WAITING) return undefined;
     this.waiting++;
     return (
       this.pool
@@ -60,48 +62,47 @@ export class ScanWorkers implements Service {
   }
 
   private readonly fail = (error: unknown): undefined => {
-    if (performance.now() < this.notBefore) return;
-    this.log.error(`a thread that helps with scoring failed: ${reasonOf(error)}`);
+    if (codeOf(error) === 'ABORT_ERR' || performance.now() < this.notBefore) return;
+    this.context.log.error(`a thread that helps with scoring failed: ${reasonOf(error)}`);
     this.notBefore = performance.now() + MINUTE;
-    void this.end();
+    this.stop.abort();
   };
 
-  private start(): void {
-    if (THREADS === 0 || this.calmTimer || performance.now() < this.notBefore) return;
-    this.calmTimer = watchLoad(CALM.period, (share) => share < CALM.share && this.end());
-    this.changing = this.changing.then(() => this.openPool()).catch(this.fail);
+  private async run(): Promise<void> {
+    while (THREADS > 0 && !this.isClosing) {
+      this.stop = new AbortController();
+      await this.helpWhileBusy(this.stop.signal).catch(this.fail);
+    }
   }
 
-  private async openPool(): Promise<void> {
+  private async helpWhileBusy(signal: AbortSignal): Promise<void> {
+    await untilLoad(
+      BUSY.period,
+      (share) => share > BUSY.share && performance.now() >= this.notBefore,
+      signal,
+    );
     const { Pool } = await import('../jobs/pool.ts');
-    const { config, calmTimer } = this;
-    const pool = new Pool('scan', config, THREADS, THREAD_LIMITS);
-    await pool.started.catch(this.fail);
-    // `end` was called meanwhile.
-    if (!calmTimer || calmTimer !== this.calmTimer) return pool.close();
-    this.pool = pool;
-    this.log.info({ threads: THREADS }, 'another thread helps with scoring');
-  }
-
-  private end(): Promise<void> {
-    const { pool } = this;
-    clearInterval(this.calmTimer);
-    this.calmTimer = undefined;
-    this.pool = undefined;
-    this.changing = this.changing.then(() => pool?.close());
-    return this.changing;
+    const pool = new Pool('scan', this.context.config, THREADS, THREAD_LIMITS);
+    try {
+      await pool.started;
+      if (signal.aborted) return;
+      this.pool = pool;
+      this.context.log.info({ threads: THREADS }, 'another thread helps with scoring');
+      await untilLoad(CALM.period, (share) => share < CALM.share, signal);
+    } finally {
+      this.pool = undefined;
+      await pool.close();
+    }
   }
 
   /** The threads have the old configuration, so they end. If the load lasts, new ones start. */
-  prepare(config: Config): () => void {
-    return () => {
-      this.config = config;
-      void this.end();
-    };
+  reload(): void {
+    this.stop.abort();
   }
 
   close(): Promise<void> {
-    clearInterval(this.busyTimer);
-    return this.end();
+    this.isClosing = true;
+    this.stop.abort();
+    return this.running;
   }
 }

@@ -7,17 +7,18 @@ import type { Config } from '../config/schema.ts';
 import { reasonOf, UserError } from '../errors.ts';
 import { SECOND } from '../time.ts';
 import type { ServiceName } from './plan.ts';
-import { type Service, THREAD_LIMITS } from './service.ts';
+import { CLOSE_WITHIN, type Service, THREAD_LIMITS } from './service.ts';
 
 export type ToService =
-  { type: 'message'; body: unknown } | { type: 'reload'; config: Config } | { type: 'close'; within: number };
+  { type: 'message'; body: unknown } | { type: 'reload'; config: Config } | { type: 'close' };
 
 export type FromService =
   | { type: 'started' | 'received' }
   | { type: 'log'; line: string }
-  /** The service objects to its configuration, or the store cannot be opened to write. */
-  | { type: 'refused' | 'noStore'; reason: string };
+  /** The service objects to its configuration. */
+  | { type: 'refused'; reason: string };
 
+/** One object serves all the threads, and a reload replaces its `config`. */
 export interface ThreadContext {
   config: Config;
   log: Logger;
@@ -27,7 +28,6 @@ export interface ThreadContext {
 }
 
 const RESTART_AFTER = 5 * SECOND;
-const CLOSE_WITHIN = 10 * SECOND;
 const EXIT_WITHIN = 3 * SECOND;
 
 /** A thread that dies is logged and started again; mail does not depend on it. */
@@ -43,7 +43,7 @@ export class ServiceThread<Message = never> implements Service {
 
   constructor(name: ServiceName, context: ThreadContext) {
     this.name = name;
-    this.context = { ...context };
+    this.context = context;
   }
 
   /** Rejects if the service cannot start, with its own message where the user can mend that. */
@@ -61,6 +61,8 @@ export class ServiceThread<Message = never> implements Service {
       this.startLater();
     });
     return new Promise((resolve, reject) => {
+      // One that cannot open the store logs why, and ends.
+      worker.once('exit', () => resolve());
       worker.on('error', reject).on('message', (message: FromService) => {
         if (message.type === 'received') {
           this.pending--;
@@ -70,7 +72,6 @@ export class ServiceThread<Message = never> implements Service {
         } else if (message.type === 'refused') {
           reject(new UserError(message.reason));
         } else {
-          if (message.type === 'noStore') this.cannotStart(message.reason);
           worker.on('error', (error) => log.error({ err: error }, `the ${this.name} thread failed`));
           resolve();
         }
@@ -78,14 +79,11 @@ export class ServiceThread<Message = never> implements Service {
     });
   }
 
-  private cannotStart(reason: string): void {
-    this.context.log.error(`the ${this.name} thread cannot start: ${reason}`);
-  }
-
   private startLater(): void {
     if (this.isClosing) return;
-    const start = (): Promise<void> => this.start().catch((error) => this.cannotStart(reasonOf(error)));
-    this.restart = setTimeout(start, RESTART_AFTER);
+    const fail = (error: unknown): void =>
+      this.context.log.error(`the ${this.name} thread cannot start: ${reasonOf(error)}`);
+    this.restart = setTimeout(() => this.start().catch(fail), RESTART_AFTER);
   }
 
   get isRunning(): boolean {
@@ -102,11 +100,8 @@ export class ServiceThread<Message = never> implements Service {
     this.post({ type: 'message', body });
   }
 
-  prepare(config: Config): () => void {
-    return () => {
-      this.context.config = config;
-      this.post({ type: 'reload', config });
-    };
+  reload(config: Config): void {
+    this.post({ type: 'reload', config });
   }
 
   /** One that waits for the write lock cannot be ended, and is left running. */
@@ -115,7 +110,7 @@ export class ServiceThread<Message = never> implements Service {
     clearTimeout(this.restart);
     const { worker } = this;
     if (!worker) return;
-    this.post({ type: 'close', within: CLOSE_WITHIN });
+    this.post({ type: 'close' });
     await once(worker, 'exit', { signal: AbortSignal.timeout(CLOSE_WITHIN + EXIT_WITHIN) }).catch(() => {});
   }
 }

@@ -3,9 +3,12 @@ import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import type { Filter } from '../filter/listener.ts';
 import type { Store } from '../store/store.ts';
+import { SECOND } from '../time.ts';
 
 /** Left to itself, each thread's space for new objects grows to 48 MB, and stays so. */
 export const THREAD_LIMITS = { maxYoungGenerationSizeMb: 6 };
+/** A service on a thread has this long to finish its work. */
+export const CLOSE_WITHIN = 10 * SECOND;
 
 /** What the daemon gives a listener. */
 export interface ListenerContext {
@@ -23,11 +26,8 @@ export interface StoreContext {
 
 /** A running part of the daemon. */
 export interface Service<Message = never> {
-  /**
-   * Checks a new configuration, throwing a `UserError` if it is wrong, and gives the step that puts it
-   * in force. That step runs only if every service accepts. Listening addresses need a restart.
-   */
-  prepare?(config: Config): () => void;
+  /** Puts a new configuration in force, or throws a `UserError` and changes nothing. Addresses need a restart. */
+  reload?(config: Config): void;
   /** On a thread, it takes what the daemon gives to `ServiceThread.send`. */
   receive?(message: Message): void;
   /** Takes no new work, and resolves once the work in flight is done. */

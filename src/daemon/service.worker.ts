@@ -5,7 +5,7 @@ import { reasonOf, UserError } from '../errors.ts';
 import { openExistingStore, type Store } from '../store/store.ts';
 import { createLog } from './log.ts';
 import type { ServiceName } from './plan.ts';
-import type { Service, StoreContext } from './service.ts';
+import { CLOSE_WITHIN, type Service, type StoreContext } from './service.ts';
 import type { FromService, ToService } from './service-thread.ts';
 
 type Start = (context: StoreContext) => Service | Promise<Service>;
@@ -27,23 +27,19 @@ function tell(message: FromService): void {
   port.postMessage(message);
 }
 
-function giveUp(type: 'noStore' | 'refused', error: unknown): never {
-  tell({ type, reason: reasonOf(error) });
-  // On a thread, this ends the thread alone.
-  process.exit(1);
-}
-
 function open(): Store {
   try {
     return openExistingStore(config.data);
   } catch (error) {
-    giveUp('noStore', error);
+    log.error(`the ${name} thread cannot start: ${reasonOf(error)}`);
+    // On a thread, this ends the thread alone.
+    process.exit(1);
   }
 }
 
 function reload(service: Service, next: Config): void {
   try {
-    service.prepare?.(next)();
+    service.reload?.(next);
     log.level = next.log.level;
   } catch (error) {
     log.error(`part of the new configuration is not in force: ${reasonOf(error)}`);
@@ -51,8 +47,8 @@ function reload(service: Service, next: Config): void {
 }
 
 /** The thread ends itself, since to be ended in the midst of a call into LMDB can abort the whole process. */
-function close(service: Service, within: number): void {
-  setTimeout(() => process.exit(0), within);
+function close(service: Service): void {
+  setTimeout(() => process.exit(0), CLOSE_WITHIN);
   void service.close().finally(() => process.exit(0));
 }
 
@@ -61,7 +57,7 @@ async function run(): Promise<void> {
   const service = await start({ config, store: open(), log });
   port.on('message', (message: ToService) => {
     if (message.type === 'reload') return reload(service, message.config);
-    if (message.type === 'close') return close(service, message.within);
+    if (message.type === 'close') return close(service);
     service.receive?.(message.body as never);
     tell({ type: 'received' });
   });
@@ -70,5 +66,6 @@ async function run(): Promise<void> {
 
 run().catch((error) => {
   if (!(error instanceof UserError)) throw error;
-  giveUp('refused', error);
+  tell({ type: 'refused', reason: error.message });
+  process.exit(1);
 });

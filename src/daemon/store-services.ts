@@ -2,8 +2,7 @@
 // start and stop together, so that none goes on with a file that the others have closed.
 import type { Config } from '../config/schema.ts';
 import { codeOf, reasonOf } from '../errors.ts';
-import type { Classifier } from '../filter/classifier.ts';
-import { followingClassifier } from '../filter/following.ts';
+import { Classifier } from '../filter/classifier.ts';
 import { Quarantine } from '../quarantine/maildir.ts';
 import type { Store } from '../store/store.ts';
 import { threadsFor } from './plan.ts';
@@ -13,21 +12,23 @@ import { ServiceThread, type ThreadContext } from './service-thread.ts';
 import type { ToWriter } from './writer.ts';
 
 export class StoreServices implements Service {
-  readonly store: Store;
-  readonly classifier: () => Promise<Classifier>;
+  private readonly store: Store;
+  readonly classifier: Classifier;
   readonly scanWorkers: ScanWorkers;
   readonly writer: ServiceThread<ToWriter>;
   private readonly threads: ServiceThread<never>[];
   private readonly context: ThreadContext;
 
   constructor(store: Store, context: ThreadContext) {
-    const { config, log } = context;
     this.store = store;
-    this.context = { ...context };
-    this.classifier = followingClassifier(store, () => this.context.config.scoring);
-    this.scanWorkers = new ScanWorkers(config, log);
+    this.context = context;
+    this.classifier = new Classifier(store);
+    this.scanWorkers = new ScanWorkers(context);
     this.writer = new ServiceThread<ToWriter>('writer', context);
-    this.threads = [this.writer, ...threadsFor(config).map((name) => new ServiceThread(name, context))];
+    this.threads = [
+      this.writer,
+      ...threadsFor(context.config).map((name) => new ServiceThread(name, context)),
+    ];
   }
 
   /** Waits for the write lock. Rejects if a service refuses to start, which is then tried again. */
@@ -39,7 +40,7 @@ export class StoreServices implements Service {
     const { config, log } = this.context;
     try {
       if (Object.values(config.actions).includes('quarantine')) new Quarantine(config).create();
-      const { missing } = await this.classifier();
+      const { missing } = await this.classifier.follow(config.scoring);
       if (missing) log.warn(`all mail passes as Unsure for now: ${missing}`);
     } catch (error) {
       log.error(reasonOf(error));
@@ -62,12 +63,8 @@ export class StoreServices implements Service {
     return this.threads.some((thread) => thread.isRunning);
   }
 
-  prepare(config: Config): () => void {
-    const steps = [...this.threads, this.scanWorkers].map((service) => service.prepare(config));
-    return () => {
-      this.context.config = config;
-      for (const step of steps) step();
-    };
+  reload(config: Config): void {
+    for (const service of [...this.threads, this.scanWorkers]) service.reload(config);
   }
 
   async close(): Promise<void> {

@@ -59,7 +59,7 @@ export class StoreWatch implements Service {
     const deadline = performance.now() + MAIL_WAITS;
     for (let round = 0; ; round++) {
       try {
-        if (this.services) return await this.services.classifier();
+        if (this.services) return await this.services.classifier.follow(this.context.config.scoring);
       } catch (error) {
         if (!(error instanceof ReplacedStore)) throw error;
       }
@@ -184,12 +184,9 @@ export class StoreWatch implements Service {
     return this.checkedStore();
   }
 
-  prepare(config: Config): () => void {
-    const step = this.services?.prepare(config);
-    return () => {
-      this.context.config = config;
-      step?.();
-    };
+  reload(config: Config): void {
+    this.context.config = config;
+    this.services?.reload(config);
   }
 
   /** Whether a thread has outlasted `close`. */

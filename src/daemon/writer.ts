@@ -13,7 +13,7 @@ import type { Traffic } from '../store/tables.ts';
 import { recordTraffic } from '../store/traffic.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../time.ts';
 import { expire } from '../training/expiry.ts';
-import { Refitter } from './refitter.ts';
+import { keepFitted } from './refitter.ts';
 import type { Service, StoreContext } from './service.ts';
 
 export type ToWriter =
@@ -21,11 +21,12 @@ export type ToWriter =
   | { type: 'signals'; fingerprint: string; signals: Signals }
   | { type: 'traffic'; traffic: Traffic };
 
-export function start({ config: first, store, log }: StoreContext): Service<ToWriter> {
-  let config = first;
+export function start(context: StoreContext): Service<ToWriter> {
+  const { store, log } = context;
   let arrivals: Arrival[] = [];
   let lastPruned = -Infinity;
-  const refitter = new Refitter(store, config, log);
+  const stop = new AbortController();
+  const fitting = keepFitted(context, stop.signal);
 
   function attempt(what: string, work: () => void): boolean {
     try {
@@ -38,6 +39,7 @@ export function start({ config: first, store, log }: StoreContext): Service<ToWr
   }
 
   function prune(): void {
+    const { config } = context;
     const now = Date.now();
     lastPruned = performance.now();
     const gone = { held: 0, queued: 0, examples: 0 };
@@ -65,11 +67,13 @@ export function start({ config: first, store, log }: StoreContext): Service<ToWr
     const batch = arrivals;
     arrivals = [];
     if (batch.length === 0) return;
-    const written = attempt('queueing for review', () => enqueue(store, batch, config.queue, Date.now()));
+    const written = attempt('queueing for review', () =>
+      enqueue(store, batch, context.config.queue, Date.now()),
+    );
     if (!written && performance.now() - lastPruned > MINUTE) prune();
   }
 
-  if (!config.cluster.url) attempt('leaving the cluster', () => leaveCluster(store));
+  if (!context.config.cluster.url) attempt('leaving the cluster', () => leaveCluster(store));
   setImmediate(prune);
   setInterval(prune, HOUR);
   // A command that is interrupted leaves its snapshot registered. Until that is cleared LMDB reuses no
@@ -86,14 +90,14 @@ export function start({ config: first, store, log }: StoreContext): Service<ToWr
         attempt('counting traffic', () => recordTraffic(store, message.traffic, Date.now()));
       }
     },
-    prepare: (next) => () => {
-      config = next;
-      refitter.config = next;
+    reload(config): void {
+      context.config = config;
       prune();
     },
-    async close(): Promise<void> {
+    close(): Promise<void> {
       writeArrivals();
-      await refitter.close();
+      stop.abort();
+      return fitting;
     },
   };
 }

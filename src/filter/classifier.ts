@@ -5,6 +5,7 @@ import { loadMethod } from '../scoring/methods.ts';
 import { bandOf, type LiveExample, type Method, type Scorer } from '../scoring/scorer.ts';
 import { settingsInForce } from '../store/applied.ts';
 import { isOwnMail, labelOf, repeatsOf } from '../store/entry.ts';
+import { ReplacedStore } from '../store/faults.ts';
 import { changedSince, entryOf, isTooOldToScore, labelledExample, OVERLAY_LIMIT } from '../store/ledger.ts';
 import { modelStamp, storedModel } from '../store/models.ts';
 import type { Store } from '../store/store.ts';
@@ -13,6 +14,9 @@ import { storedWordlist } from '../store/wordlist.ts';
 import { storedTraining } from '../training/model.ts';
 import { bindingLabels, labelledVerdict, loneLabel, verdictFor } from './labels.ts';
 import { type Task, unsure, type Verdict } from './task.ts';
+
+/** Under load, `follow` looks for new training only this often. */
+const FOLLOW_EVERY_MS = 2;
 
 export interface ClassifierOptions {
   /** Settings that win over the configured and the applied ones. */
@@ -38,6 +42,7 @@ export class Classifier {
   private readonly methods = new Map<string, Method>();
   private loaded: Loaded | undefined;
   private isOutdated = false;
+  private followedAt = -Infinity;
 
   constructor(store: Store, options: ClassifierOptions = {}) {
     this.store = store;
@@ -72,6 +77,18 @@ export class Classifier {
       this.loaded = { key, settings, scorer, serial: fitted, overlaid: new Map() };
     }
     this.overlay(this.loaded, serial);
+    return this;
+  }
+
+  /** `update` for a thread that scores live mail, to be called before each message. */
+  async follow(configured: ScoringSettings): Promise<this> {
+    const now = performance.now();
+    if (now - this.followedAt < FOLLOW_EVERY_MS) return this;
+    if (this.store.isReplaced) throw new ReplacedStore(this.store.file);
+    // A thread that always has mail waiting may not reach the timer that would do this.
+    this.store.refresh();
+    await this.update(configured);
+    this.followedAt = now;
     return this;
   }
 

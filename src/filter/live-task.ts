@@ -51,64 +51,62 @@ export function listing(
 
 export class SpooledTask implements LiveTask {
   private readonly context: TaskContext;
-  private readonly envelope: Envelope;
-  private readonly via: Via;
+  /** What has happened so far. */
+  private readonly report: Omit<TaskReport, 'milliseconds' | 'outcome'>;
   private readonly spool: Spool;
   private readonly started = performance.now();
-  private bytes = 0;
-  private scanned: Scanned | undefined;
-  private action: Action | undefined;
-  private heldAs: string | undefined;
   private isClosed = false;
 
   constructor(context: TaskContext, envelope: Envelope, via: Via) {
     this.context = context;
-    this.envelope = envelope;
-    this.via = via;
+    this.report = { via, envelope, bytes: 0 };
     this.spool = new Spool(context.space);
   }
 
   write(chunk: Buffer): void {
-    this.bytes += chunk.length;
+    this.report.bytes += chunk.length;
     this.spool.write(chunk);
   }
 
   private async scan(unscored: string | undefined): Promise<Scanned> {
-    const { spool, envelope, context } = this;
+    const { spool, context } = this;
+    const { envelope, bytes } = this.report;
     if (spool.failure) {
       const scanned = await scanLive(envelope, readMessage(Buffer.alloc(0)), context, spool.failure);
       return { ...scanned, example: undefined };
     }
-    if (isBulk(this.bytes)) return scanLive(envelope, await readInTurns(spool.chunks()), context, unscored);
+    if (isBulk(bytes)) return scanLive(envelope, await readInTurns(spool.chunks()), context, unscored);
     const message = Buffer.concat([...spool.chunks()]);
     const offloaded = !unscored && (await context.offload(envelope, message));
     return offloaded || scanLive(envelope, readMessage(message), context, unscored);
   }
 
   async decide(unscored?: string): Promise<Instruction> {
-    this.scanned = await this.scan(unscored);
-    const { result } = this.scanned;
-    this.action = sharedAction(result?.dispositions ?? []);
-    if (this.action === 'reject') throw new Refusal(550, '5.7.1 This message looks like spam');
+    const { report } = this;
+    report.scanned = await this.scan(unscored);
+    const { result } = report.scanned;
+    report.action = sharedAction(result?.dispositions ?? []);
+    if (report.action === 'reject') throw new Refusal(550, '5.7.1 This message looks like spam');
     // Postfix keeps a milter's message, which goes on as Unsure.
-    if (this.spool.failure && this.via === 'smtp') {
+    if (this.spool.failure && report.via === 'smtp') {
       throw new Refusal(452, '4.3.1 No room for this message now, try again later', this.spool.failure);
     }
-    if (this.action === 'tag' || !result) return { action: 'tag', header: this.header };
-    this.heldAs = await this.hold(this.scanned, result.verdict);
-    return { action: 'quarantine', id: this.heldAs };
+    if (report.action === 'tag' || !result) return { action: 'tag', header: this.header };
+    report.heldAs = await this.hold(report.scanned, result.verdict);
+    return { action: 'quarantine', id: report.heldAs };
   }
 
   private get header(): string | undefined {
-    const verdict = this.scanned?.result?.verdict;
+    const verdict = this.report.scanned?.result?.verdict;
     return verdict && headerValue(verdict);
   }
 
   private async hold(scanned: Scanned, verdict: Verdict): Promise<string> {
-    const listed = listing(scanned, verdict, this.envelope);
-    const { server: _, ...envelope } = this.envelope;
-    const record = { ...listed, envelope, band: verdict.band, fingerprint: scanned.fingerprint };
-    const received = this.via === 'milter' ? receivedField(this.envelope, listed.time) : undefined;
+    const { via, envelope } = this.report;
+    const listed = listing(scanned, verdict, envelope);
+    const { server: _, ...kept } = envelope;
+    const record = { ...listed, envelope: kept, band: verdict.band, fingerprint: scanned.fingerprint };
+    const received = via === 'milter' ? receivedField(envelope, listed.time) : undefined;
     try {
       return await new Quarantine(this.context.config).hold(this.tagged(received), record);
     } catch (error) {
@@ -131,8 +129,6 @@ export class SpooledTask implements LiveTask {
     if (this.isClosed) return;
     this.isClosed = true;
     this.spool.free();
-    const { via, envelope, bytes, scanned, action, heldAs } = this;
-    const milliseconds = performance.now() - this.started;
-    this.context.report({ via, envelope, bytes, milliseconds, scanned, action, heldAs, outcome });
+    this.context.report({ ...this.report, milliseconds: performance.now() - this.started, outcome });
   }
 }

@@ -1,10 +1,8 @@
 // The state of the filter in a few numbers.
 import { statSync } from 'node:fs';
 import type { Config } from '../config/schema.ts';
-import { Quarantine } from '../quarantine/maildir.ts';
 import type { Counts, Cutoffs } from '../scoring/scorer.ts';
 import { modelStamp } from '../store/models.ts';
-import type { Store } from '../store/store.ts';
 import type { Classifier } from './classifier.ts';
 
 export interface Status {
@@ -21,13 +19,9 @@ export interface Status {
   held: number;
 }
 
-/** `classifier` must be up to date. Without `held`, it lists the quarantine, which may be large. */
-export function statusOf(
-  store: Store,
-  classifier: Classifier,
-  config: Config,
-  held = new Quarantine(config).messageFiles().size,
-): Status {
+/** `classifier` must be up to date. `held` is how many messages are in quarantine. */
+export function statusOf(classifier: Classifier, config: Config, held: number): Status {
+  const { store } = classifier;
   return {
     data: config.data,
     bytes: statSync(store.file, { throwIfNoEntry: false })?.size ?? 0,

@@ -17,7 +17,5 @@ export type Setup<N extends JobName> = Parameters<Start<N>>[0];
 export type Input<N extends JobName> = Parameters<Work<N>>[0];
 export type Output<N extends JobName> = Awaited<ReturnType<Work<N>>>;
 
-export type ToJob = { type: 'start' } | { type: 'run'; input: unknown };
-
 /** What the process of a job prints. */
 export type FromProcess = { type: 'done'; output: unknown } | { type: 'failed'; reason: string };

@@ -62,7 +62,7 @@ export async function startMilter({ config, filter, log }: ListenerContext): Pro
   }
 
   return {
-    prepare: (next) => () => {
+    reload(next): void {
       settings = next.milter;
       isPeer = memberOf(settings.peers);
     },

@@ -106,7 +106,7 @@ export function start({ config, store, log }: StoreContext): Service {
   setImmediate(check);
   const timer = setInterval(check, MINUTE);
   return {
-    prepare: (next) => () => {
+    reload(next): void {
       config = next;
       notBefore = 0;
     },

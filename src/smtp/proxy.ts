@@ -90,11 +90,8 @@ export async function startProxy({ config, filter, log }: ListenerContext): Prom
   server.on('error', (error) => log.error({ reason: reasonOf(error) }, 'cannot accept an SMTP client'));
 
   return {
-    prepare(next) {
-      const nextSite = siteOf(next);
-      return () => {
-        site = nextSite;
-      };
+    reload(next) {
+      site = siteOf(next);
     },
     async close() {
       server.close();

@@ -148,11 +148,6 @@ export function leaveCluster(store: Store): void {
   if (isInCluster(store)) store.write(() => new ClusterTable(store).clear());
 }
 
-/** Rises with every write to the store, by any process. */
-export function lastTransaction(store: Store): number {
-  return (store.root.getStats() as { lastTxnId: number }).lastTxnId;
-}
-
 /** The names of the hosts, by id. Hosts that share a name are told apart by their ids. */
 export function hostNames({ hosts, progress }: ClusterTable): Map<string, string> {
   const names = new Map(hosts.entries().map(([id, { name }]) => [id, name]));

@@ -1,12 +1,37 @@
 // A data file and its lock file, open in LMDB, with the checks that LMDB leaves out.
 import { accessSync, constants, statSync } from 'node:fs';
-import type { RootDatabase } from 'lmdb';
+import { createRequire } from 'node:module';
+import type { RootDatabase, RootDatabaseOptionsWithPath } from 'lmdb';
 import { codeOf, reasonOf, UserError } from '../errors.ts';
+import { limitOn } from '../limits.ts';
 import { DamagedStore, ReplacedStore } from './faults.ts';
-import { lmdb, rootOptions } from './lmdb.ts';
 import { discardLock, inodeOf, lockFile, prepareLock } from './lock-file.ts';
 import { checkPages, measure } from './pages.ts';
-import { accessError } from './private-files.ts';
+import { accessError, PRIVATE_FILE } from './private-files.ts';
+
+/** The library's CommonJS build, which is one file and so loads sooner. */
+export const lmdb = createRequire(import.meta.url)('lmdb') as typeof import('lmdb');
+
+/**
+ * Address space, not memory or disk. A store that outgrows its map gets a second of twice the size, and lmdb
+ * crashes if there is no room for that. So the map leaves as much room to grow as `ulimit -v` can spare.
+ */
+function mapSize(size: number): number {
+  return size + Math.min(2 ** 36, Math.floor(limitOn('address space') / 8));
+}
+
+function rootOptions(file: string, size: number, readOnly: boolean): RootDatabaseOptionsWithPath {
+  return {
+    path: file,
+    noSubdir: true,
+    readOnly,
+    overlappingSync: false,
+    maxDbs: 32,
+    maxReaders: 1024,
+    mapSize: mapSize(size),
+    permissionsMode: PRIVATE_FILE,
+  } as RootDatabaseOptionsWithPath;
+}
 
 /** LMDB's codes for a page that is missing or of the wrong kind, and for a file that is not its own. */
 const DAMAGE_CODES: unknown[] = [-30797, -30796, -30793];
@@ -60,8 +85,8 @@ export class Environment {
     return size < this.largestSize || `${inodeOf(this.file)} ${inodeOf(lockFile(this.file))}` !== this.inodes;
   }
 
-  /** The latest commit that the data file records. */
-  private get lastTxnId(): number {
+  /** The latest commit that the data file records. It rises with every write, by any process. */
+  get lastTxnId(): number {
     return (this.root as unknown as { env: { info(): { lastTxnId: number } } }).env.info().lastTxnId;
   }
 

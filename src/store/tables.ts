@@ -1,6 +1,6 @@
 // The store's format: every table, with its keys and values. A change here that old stores do not fit
 // needs a new FORMAT, and a step in migrations.ts.
-import type { Database, DatabaseOptions, RootDatabase } from 'lmdb';
+import type { Database, DatabaseOptions, Key, RootDatabase } from 'lmdb';
 import type { Example, Signals } from '../message/example.ts';
 import type { Band, Counts } from '../scoring/scorer.ts';
 import type { Entry } from './entry.ts';
@@ -63,60 +63,50 @@ export interface Traffic {
   histogram: number[];
 }
 
-export interface Tables {
-  /** Single values by name. `state` is the `State`, and `clock` the `Clock`. */
-  meta: Database<unknown, string>;
-  /** Token to spam count and ham count, each 32 bits, little-endian. */
-  wordlist: Database<Buffer, string>;
-  /** These two go by fingerprint. An example is there exactly while its entry has a label. */
-  ledger: Database<StoredEntry, string>;
-  examples: Database<Example, string>;
-  /** Serial to fingerprint, for the last change of each entry. */
-  changes: Database<string, number>;
-  /** These two go by scorer. */
-  models: Database<Buffer, string>;
-  modelStamps: Database<ModelStamp, string>;
-  /** These two go by the import's name. Its rows are lines of token, spam count and ham count. */
-  imports: Database<ImportStamp, string>;
-  importRows: Database<Buffer, string>;
-  /** These two go by fingerprint. */
-  queue: Database<Waiting, string>;
-  queueExamples: Database<Example, string>;
-  /** Keys alone: the time and fingerprint of each waiting message. */
-  queueOrder: Database<true, [number, string]>;
-  /** By fingerprint, with the time of arrival. */
-  signals: Database<{ time: number; signals: Signals }, string>;
-  /** By hour since 1970. */
-  traffic: Database<Traffic, number>;
-  /** What folder learning has seen, and how far replication has come. folders.ts and cluster.ts lay them out. */
-  folders: Database<unknown>;
-  cluster: Database<unknown>;
-}
-
 /** Plain MessagePack maps, which any reader of that format can open. */
 const PACKED = { encoder: { useRecords: false, variableMapSize: true } } as DatabaseOptions;
 const BYTES: DatabaseOptions = { encoding: 'binary' };
 /** LZ4 without the library's own dictionary, which is not ours to keep unchanged. */
 const COMPRESSED: DatabaseOptions = { compression: { threshold: 256, dictionary: Buffer.alloc(0) } };
 
-export const TABLES: Record<keyof Tables, DatabaseOptions> = {
-  meta: PACKED,
-  wordlist: BYTES,
-  ledger: PACKED,
-  examples: { ...PACKED, ...COMPRESSED },
-  changes: PACKED,
-  models: BYTES,
-  modelStamps: PACKED,
-  imports: PACKED,
-  importRows: { ...BYTES, ...COMPRESSED },
-  queue: PACKED,
-  queueExamples: { ...PACKED, ...COMPRESSED },
-  queueOrder: PACKED,
-  signals: PACKED,
-  traffic: PACKED,
-  folders: PACKED,
-  cluster: PACKED,
+/** The options of a table. `opened` is never set: it only carries the types of the values and keys. */
+function table<V, K extends Key = Key>(
+  options: DatabaseOptions,
+): DatabaseOptions & { opened?: Database<V, K> } {
+  return options;
+}
+
+export const TABLES = {
+  /** Single values by name. `state` is the `State`, and `clock` the `Clock`. */
+  meta: table<unknown, string>(PACKED),
+  /** Token to spam count and ham count, each 32 bits, little-endian. */
+  wordlist: table<Buffer, string>(BYTES),
+  /** These two go by fingerprint. An example is there exactly while its entry has a label. */
+  ledger: table<StoredEntry, string>(PACKED),
+  examples: table<Example, string>({ ...PACKED, ...COMPRESSED }),
+  /** Serial to fingerprint, for the last change of each entry. */
+  changes: table<string, number>(PACKED),
+  /** These two go by scorer. */
+  models: table<Buffer, string>(BYTES),
+  modelStamps: table<ModelStamp, string>(PACKED),
+  /** These two go by the import's name. Its rows are lines of token, spam count and ham count. */
+  imports: table<ImportStamp, string>(PACKED),
+  importRows: table<Buffer, string>({ ...BYTES, ...COMPRESSED }),
+  /** These two go by fingerprint. */
+  queue: table<Waiting, string>(PACKED),
+  queueExamples: table<Example, string>({ ...PACKED, ...COMPRESSED }),
+  /** Keys alone: the time and fingerprint of each waiting message. */
+  queueOrder: table<true, [number, string]>(PACKED),
+  /** By fingerprint, with the time of arrival. */
+  signals: table<{ time: number; signals: Signals }, string>(PACKED),
+  /** By hour since 1970. */
+  traffic: table<Traffic, number>(PACKED),
+  /** What folder learning has seen, and how far replication has come. folders.ts and cluster.ts lay them out. */
+  folders: table<unknown>(PACKED),
+  cluster: table<unknown>(PACKED),
 };
+
+export type Tables = { [N in keyof typeof TABLES]: NonNullable<(typeof TABLES)[N]['opened']> };
 
 /** Gives undefined where a read-only store lacks the table. */
 export function openTable<N extends keyof Tables>(root: RootDatabase, name: N): Tables[N] | undefined {

@@ -98,19 +98,12 @@ export function forget(
   const wholeRun = selectsOnlyBy(selection, 'run') && selection.run;
   const rule = ruleFor(store, selection);
   const change: Rule = wholeRun ? (entry) => withoutRepeats(rule(entry), wholeRun, Date.now()) : rule;
-  const amendAll = (fingerprints: string[]): Amended[] =>
-    amend(
-      store,
-      fingerprints.map((fingerprint) => ({ fingerprint, change })),
-    );
-
   const planned = planForgetting(store, selection, entries, rule).map(({ fingerprint }) => fingerprint);
-  const amended = amendAll(planned);
-  if (wholeRun) {
-    amendAll(
-      [...entries].flatMap(([fingerprint, { repeats }]) => (repeats?.run === wholeRun ? fingerprint : [])),
-    );
-    strikeRun(store, wholeRun);
-  }
-  return amended.map((labels, at) => ({ ...labels, fingerprint: planned[at] }));
+  // A run may also have changed only how many times a message counts.
+  const repeated = wholeRun ? [...entries].filter(([, { repeats }]) => repeats?.run === wholeRun) : [];
+  const touched = new Set([...planned, ...repeated.map(([fingerprint]) => fingerprint)]);
+  const amendments = [...touched].map((fingerprint) => ({ fingerprint, change }));
+  const amended = amend(store, amendments);
+  if (wholeRun) strikeRun(store, wholeRun);
+  return planned.map((fingerprint, at) => ({ ...amended[at], fingerprint }));
 }

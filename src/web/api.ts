@@ -215,7 +215,7 @@ export function createApi(queue: ReviewQueue, log: Logger) {
       const since = Date.now() - days * DAY;
       const hours = trafficSince(store, since);
       return c.json({
-        status: statusOf(store, queue.classifier, queue.config, quarantine.count),
+        status: statusOf(queue.classifier, queue.config, quarantine.count),
         hours: hours.map(({ time, bands }) => ({ time, bands })),
         ...hours.reduce(addTraffic, noTraffic()),
         corrections: correctionsSince(store, since),

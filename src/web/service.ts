@@ -50,7 +50,7 @@ export async function start({ config, store, log }: StoreContext): Promise<Servi
   const timer = setInterval(refresh, REFRESH_EVERY);
 
   return {
-    prepare: (next) => () => {
+    reload(next): void {
       queue.config = next;
       prepareSignIn(next);
     },

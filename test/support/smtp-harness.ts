@@ -79,7 +79,7 @@ export async function proxied({ smtp = {}, hop: hopOptions, decide } = {}, conte
     return client;
   }
 
-  const reload = (changes) => service.prepare(configWith(changes))();
+  const reload = (changes) => service.reload(configWith(changes));
   return {
     address: settings.listen,
     hop,

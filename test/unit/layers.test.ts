@@ -49,7 +49,7 @@ test('only a host in a cluster loads cluster code', () => {
 });
 
 test('threads and processes start in one place for services, and one each for jobs', () => {
-  expect(filesWith(/new Worker\(|new Piscina\(|\.worker\.js/).sort()).toEqual([
+  expect(filesWith(/new Worker\(|(new|extends) Piscina|\.worker\.js/).sort()).toEqual([
     'daemon/service-thread.ts',
     'jobs/pool.ts',
     'jobs/process.ts',

@@ -3,6 +3,7 @@ import type { HostLag } from '../../cluster/lag.ts';
 import type { Config } from '../../config/schema.ts';
 import { counted } from '../../counted.ts';
 import { type Status, statusOf } from '../../filter/status.ts';
+import { Quarantine } from '../../quarantine/maildir.ts';
 import type { Counts } from '../../scoring/scorer.ts';
 import { appliedSettings } from '../../store/applied.ts';
 import { isInCluster } from '../../store/cluster.ts';
@@ -35,7 +36,7 @@ async function reportOn(config: Config): Promise<Report> {
   const classifier = await openClassifier(config);
   const { store } = classifier;
   return {
-    ...statusOf(store, classifier, config),
+    ...statusOf(classifier, config, await new Quarantine(config).count()),
     config: config.file,
     listeners,
     applied: appliedSettings(store).layers.some((layer) => layer.scorer),

@@ -2,7 +2,6 @@
 // logs each fault once, and leaves a report for `status` and `check`. No fault here stops the daemon.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Config } from '../../config/schema.ts';
 import type { Service, StoreContext } from '../../daemon/service.ts';
 import { reasonOf } from '../../errors.ts';
 import { MINUTE } from '../../time.ts';
@@ -86,7 +85,7 @@ export function start(context: StoreContext): Service {
   // On the next turn, so that the daemon's start does not wait for a first scan.
   let following = new Promise(setImmediate).then(() => followAll(context));
   return {
-    prepare: (config: Config) => () => {
+    reload(config): void {
       following = following.then((stop) => stop()).then(() => followAll({ ...context, config }));
     },
     close: () => following.then((stop) => stop()),

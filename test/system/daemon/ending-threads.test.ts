@@ -24,9 +24,9 @@ vi.mock('piscina', async (original) => {
       Watched.events.push('made');
       for (const thread of this.threads) thread.once('exit', () => Watched.events.push('ended'));
     }
-    async run(message) {
-      const output = await super.run(message);
-      if (message.type === 'start') Watched.events.push('prepared');
+    async run(input, options) {
+      const output = await super.run(input, options);
+      if (options?.name === 'prepare') Watched.events.push('prepared');
       if (output?.type === 'fitting') Watched.events.push('listed');
       return output;
     }
@@ -47,7 +47,7 @@ beforeEach(async () => {
 
 /** Keeps this thread busy until a scan worker has been started to help. */
 async function startedWorkers() {
-  const workers = new ScanWorkers(config, log);
+  const workers = new ScanWorkers({ config, log });
   while (Piscina.events.length === 0) await new Promise(setImmediate);
   return workers;
 }
@@ -70,6 +70,15 @@ test('a scan worker answers all that it was given before it ends, and takes no m
     'Spam',
   ]);
   await closed;
+});
+
+test('each reload ends the scan worker before another is started', async () => {
+  const workers = await startedWorkers();
+  workers.reload();
+  while (Piscina.events.lastIndexOf('made') === 0) await new Promise(setImmediate);
+  workers.reload();
+  await workers.close();
+  expect(Piscina.events).toEqual(['made', 'prepared', 'ended', 'made', 'prepared', 'ended']);
 });
 
 test('no scan worker scores by an empty store, where the file is gone', async () => {

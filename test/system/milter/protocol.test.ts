@@ -162,7 +162,7 @@ describe('the listener', () => {
   test('serves listed peers alone, and takes a new list on reload', async () => {
     const { address, config, service } = await recordingMilter({ peers: ['127.0.0.1'] });
     await expect(connectMilter(address, { localAddress: '127.0.0.2' })).rejects.toThrow();
-    service.prepare({ ...config, milter: { ...config.milter, peers: ['127.0.0.2'] } })();
+    service.reload({ ...config, milter: { ...config.milter, peers: ['127.0.0.2'] } });
     expect((await (await connectMilter(address, { localAddress: '127.0.0.2' })).send(MAIL)).header).toBe(
       VERDICT,
     );
