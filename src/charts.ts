@@ -1,12 +1,10 @@
 // The ECharts options that the review page and the HTML reports share. The page draws them on a canvas
-// (web/page/charts.ts), and a report as SVG (lab/report/charts.ts).
-import { BarChart, type BarSeriesOption } from 'echarts/charts';
-import { GridComponent, MarkLineComponent } from 'echarts/components';
-import { type EChartsCoreOption, use } from 'echarts/core';
+// (web/page/charts.ts), and a report as SVG (lab/report/charts.ts). Import only ECharts' types here, or it
+// would go into the bundle that every command reads.
+import type { BarSeriesOption } from 'echarts/charts';
+import type { EChartsCoreOption } from 'echarts/core';
 import type { Label } from './message/example.ts';
 import type { Cutoffs } from './scoring/scorer.ts';
-
-use([BarChart, GridComponent, MarkLineComponent]);
 
 export function themeOf(fontFamily: string, textColour: string, lineColour: string): object {
   const axis = {

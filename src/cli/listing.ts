@@ -29,9 +29,9 @@ export function printListing(items: Listed[], json: boolean | undefined, whenEmp
   }
 }
 
-export async function printMessage(item: Listed, example: Example): Promise<void> {
+export async function printMessage(item: Listed & { example: Example }): Promise<void> {
   const { readable } = await import('../message/readable.ts');
-  const { fields, text, attachments } = readable(example);
+  const { fields, text, attachments } = readable(item.example);
   const { from, to, client } = item.envelope;
   printTable([
     ['Id:', item.id],

@@ -1,5 +1,5 @@
 // Keeps the ledger within its limits. Spam and ham are limited separately, so a flood of one cannot push out the other.
-import type { LedgerSettings } from '../config/sections/ledger.ts';
+import type { LedgerSettings } from '../config/sections/mail.ts';
 import type { Label } from '../message/example.ts';
 import { type Amendment, amend } from '../store/amend.ts';
 import { ageCutoff } from '../store/clock.ts';

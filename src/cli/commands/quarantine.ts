@@ -44,8 +44,7 @@ async function list({ config, flags }: Call<{ json?: boolean }>): Promise<void> 
 }
 
 async function show({ config }: Call, id: string): Promise<void> {
-  const held = await opened(config).mail.read(id);
-  await printMessage(held, held.example);
+  await printMessage(await opened(config).mail.read(id));
 }
 
 async function releaseOne({ config, flags }: Call<{ upstream?: Address }>, id: string): Promise<void> {

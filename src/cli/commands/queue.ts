@@ -14,8 +14,7 @@ function list({ config: { data }, flags }: Call<{ json?: boolean }>): void {
 }
 
 async function show({ config }: Call, id: string): Promise<void> {
-  const message = queuedMessage(readStore(config.data), id);
-  await printMessage(message, message.example);
+  await printMessage(queuedMessage(readStore(config.data), id));
 }
 
 async function labelOne({ config }: Call, id: string, label: Label): Promise<void> {

@@ -1,5 +1,4 @@
 import { Option } from 'commander';
-import type { Config } from '../../config/schema.ts';
 import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
 import { STANDARD_INPUT } from '../../mailbox/listing.ts';
@@ -51,7 +50,7 @@ function startRun(store: Store, id: string): Started {
   return { store, serial: store.state.serial };
 }
 
-async function trainPaths(flags: TrainFlags, config: Config, id: string): Promise<Started> {
+async function trainPaths({ config, flags }: Call<TrainFlags>, id: string): Promise<Started> {
   const paths = [...(flags.spam ?? []), ...(flags.ham ?? [])];
   if (paths.length === 0) throw new UserError('nothing to train: give --spam PATH or --ham PATH');
   const both = flags.spam?.find((path) => flags.ham?.includes(path));
@@ -87,18 +86,17 @@ async function trainPaths(flags: TrainFlags, config: Config, id: string): Promis
   return { store, serial, headStart };
 }
 
-async function trainAll({ config, flags }: Call<TrainFlags>): Promise<void> {
-  if (flags.sync) return (await import('../train/sync.ts')).trainSync(flags, config);
-  const { rounds, html } = flags;
-  if (html && rounds === undefined) throw new UserError('--html reports on rounds: add --rounds');
-  const isRoundsAlone = rounds !== undefined && !flags.spam && !flags.ham;
+async function trainAll(call: Call<TrainFlags>): Promise<void> {
+  const { config, flags } = call;
+  if (flags.sync) return (await import('../train/sync.ts')).trainSync(call);
+  if (flags.html && flags.rounds === undefined) throw new UserError('--html reports on rounds: add --rounds');
+  const isRoundsAlone = flags.rounds !== undefined && !flags.spam && !flags.ham;
   const run = newRun();
   const { store, serial, headStart } = isRoundsAlone
     ? startRun(openExistingStore(config.data), run)
-    : await trainPaths(flags, config, run);
+    : await trainPaths(call, run);
   try {
-    if (rounds !== undefined)
-      await (await import('../train/rounds.ts')).trainRounds(store, config, run, rounds, html);
+    if (flags.rounds !== undefined) await (await import('../train/rounds.ts')).trainRounds(call, store, run);
   } finally {
     const hasChanged = store.state.serial !== serial;
     await settle(store, config, headStart);

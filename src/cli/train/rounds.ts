@@ -1,5 +1,5 @@
 // `train --rounds`: repetitive training on the ledger. The best round's repeats replace any earlier ones.
-import type { Config } from '../../config/schema.ts';
+
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { counted } from '../../counted.ts';
 import { repetition } from '../../lab/rounds/repetition.ts';
@@ -11,6 +11,8 @@ import { repeatsOf, withRepeats } from '../../store/entry.ts';
 import { storedImports } from '../../store/imports.ts';
 import { ledgerEntries } from '../../store/ledger.ts';
 import type { Store } from '../../store/store.ts';
+import type { Call } from '../command.ts';
+import type { TrainFlags } from '../commands/train.ts';
 import { readCorpus } from '../lab/read-corpus.ts';
 import { showReport } from '../lab/show.ts';
 import { print, remark } from '../output.ts';
@@ -30,18 +32,13 @@ function record(store: Store, repeats: Map<string, number>, run: string): void {
   );
 }
 
-export async function trainRounds(
-  store: Store,
-  config: Config,
-  run: string,
-  count: number,
-  html?: string,
-): Promise<void> {
+export async function trainRounds(call: Call<TrainFlags>, store: Store, run: string): Promise<void> {
+  const { config, flags } = call;
   const settings = settingsInForce(store, config.scoring);
   const scorer = BUILT_ON_COUNTS.includes(settings.scorer) ? settings.scorer : 'fisher';
   const mail = { corpus: await readCorpus({}, config, store), imports: storedImports(store) };
-  const found = repetition(await loadMethod(scorer), settings, mail, count);
-  await showReport('Repetitive training', [roundsSection(found, scorer)], { html });
+  const found = repetition(await loadMethod(scorer), settings, mail, flags.rounds ?? 0);
+  await showReport('Repetitive training', [roundsSection(found, scorer)], flags);
   record(store, found.repeats, run);
   if (found.best === 0) print('No round missed less than full training, so every message counts once.');
   else

@@ -1,7 +1,6 @@
 // `train --sync`: one scan of the folders that the flags name, or else of all that are configured.
 // It exits with 1 if there were faults and no folder could be read.
 import { resolve } from 'node:path';
-import type { Config } from '../../config/schema.ts';
 import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
 import { STANDARD_INPUT } from '../../mailbox/listing.ts';
@@ -18,6 +17,7 @@ import {
   type Problem,
 } from '../../training/folders/problems.ts';
 import type { Tally } from '../../training/folders/scan.ts';
+import type { Call } from '../command.ts';
 import type { TrainFlags } from '../commands/train.ts';
 import { print, remark } from '../output.ts';
 import { announceRun } from '../runs.ts';
@@ -45,7 +45,7 @@ async function scanAccount(account: Account, learner: Learner, onProblem: OnFold
   await follower.logout();
 }
 
-export async function trainSync(flags: TrainFlags, config: Config): Promise<void> {
+export async function trainSync({ config, flags }: Call<TrainFlags>): Promise<void> {
   if (flags.source) throw new UserError('--sync records each folder as the source; leave out --source');
   const given = givenGlobs(flags);
   const globs = given ?? configuredGlobs(config);

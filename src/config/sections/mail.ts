@@ -36,6 +36,15 @@ export const queue = section(
   'The review queue, which keeps a copy of the text of each Unsure message.',
 );
 
+export const ledger = section(
+  {
+    max_age_days: setting(whole(1), 730, 'A trained message expires this long after its last label.'),
+    max_per_class: setting(whole(1), 100_000, 'The most spam to keep, and the most ham. The oldest expires.'),
+    min_per_class: setting(whole(0), 2000, 'This many of the newest spam, and of ham, never expire by age.'),
+  },
+  'The ledger, which keeps the text of each trained message.',
+);
+
 export const spool = section(
   {
     memory_mb: setting(whole(0), 64, 'The total memory for them. The rest goes to spool files.'),
@@ -45,3 +54,4 @@ export const spool = section(
 );
 
 export type QueueSettings = InferOutput<typeof queue>;
+export type LedgerSettings = InferOutput<typeof ledger>;

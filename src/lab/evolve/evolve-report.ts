@@ -3,7 +3,7 @@ import type { Cases, Rates } from '../../scoring/evolved/cases.ts';
 import type { Generation } from '../../scoring/evolved/evolution.ts';
 import type { Program } from '../../scoring/evolved/program.ts';
 import { ratesOn, type Winner } from '../../scoring/evolved/search.ts';
-import { type Chart, percent, type Section } from '../report/document.ts';
+import { type Chart, lineChart, percent, type Section } from '../report/document.ts';
 import { ruleText } from './rule-text.ts';
 
 export interface Findings {
@@ -37,16 +37,15 @@ function byGeneration(
   history: Generation[],
   lines: Record<string, (one: Generation) => number>,
 ): Chart {
-  return {
-    kind: 'lines',
+  return lineChart(
     title,
-    x: { name: 'generation' },
-    y: { name: 'right, %', max: 100 },
-    series: Object.entries(lines).map(([name, rate]) => ({
+    { name: 'generation' },
+    { name: 'right, %', max: 100 },
+    Object.entries(lines).map(([name, rate]) => ({
       name,
       points: history.map((generation, at) => [at + 1, 100 * rate(generation)]),
     })),
-  };
+  );
 }
 
 export function evolveSections({ program, nodes, train, test, testCases, history }: Findings): Section[] {

@@ -26,10 +26,6 @@ interface Phrase {
   clauses: string[];
 }
 
-function indented(text: string): string {
-  return text.replace(/^/gm, '  ');
-}
-
 function written({ clauses }: Phrase): string {
   const line = clauses.join(' ');
   return line.length <= WIDTH && !line.includes('\n') ? line : clauses.join('\n');
@@ -40,7 +36,7 @@ function operand(phrase: Phrase, binding: number): string {
   const text = written(phrase);
   const isBare = (phrase.operator ? BINDING[phrase.operator] : LEAF) > binding;
   // A long operand gets brackets too, so that its lines stand apart.
-  if (text.includes('\n')) return `(\n${indented(text)}\n)`;
+  if (text.includes('\n')) return `(\n${text.replace(/^/gm, '  ')}\n)`;
   return isBare ? text : `(${text})`;
 }
 

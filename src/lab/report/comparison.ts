@@ -1,7 +1,8 @@
 // Scorers side by side, on the same test mail: their figures, ROC curves and score histograms.
+import { scoreHistogram } from '../../charts.ts';
 import type { Cutoffs } from '../../scoring/scorer.ts';
 import { bandCounts, mean, meanFigures, missedAt, type Outcome, ranked } from '../metrics.ts';
-import { type Block, type Chart, percent } from './document.ts';
+import { type Block, type Chart, COLOURS, lineChart, percent } from './document.ts';
 
 export interface Contender {
   name: string;
@@ -26,30 +27,26 @@ function rocChart(contenders: Contender[]): Chart {
     ({ length }) => 10 ** -Math.ceil(Math.log10(length + 1)),
   );
   const shares = Array.from({ length: CURVE_POINTS }, (_, at) => leastHam ** (1 - at / CURVE_POINTS));
-  return {
-    kind: 'lines',
-    title: 'ROC curves: lower is better',
-    x: { name: 'ham flagged, %', isLog: true, min: 100 * leastHam, max: 100 },
-    y: { name: 'spam missed, %', isLog: true, min: 100 * leastSpam, max: 100 },
-    series: contenders.map(({ name }, at) => ({
+  return lineChart(
+    'ROC curves: lower is better',
+    { name: 'ham flagged, %', type: 'log', min: 100 * leastHam, max: 100 },
+    { name: 'spam missed, %', type: 'log', min: 100 * leastSpam, max: 100 },
+    contenders.map(({ name }, at) => ({
       name,
       points: shares.map((share) => {
         const missed = mean(all[at].map((run) => missedAt(run, share)));
         return [100 * share, 100 * Math.max(missed, leastSpam)];
       }),
     })),
-  };
+  );
 }
 
 function histogramOf({ name, runs, cutoffs }: Contender): Chart {
-  const { spam, ham } = ranked(runs.flat());
-  return {
-    kind: 'histogram',
-    title: `Scores of ${name}`,
-    ham: binned(ham, BINS),
-    spam: binned(spam, BINS),
-    cutoffs,
-  };
+  const scores = ranked(runs.flat());
+  const series = (['ham', 'spam'] as const).map((name) => ({ name, data: binned(scores[name], BINS) }));
+  const legend = { top: 0, itemHeight: 10, itemWidth: 10, itemGap: 22 };
+  const bars = scoreHistogram(series, cutoffs, { ham: COLOURS[0], spam: COLOURS[1] });
+  return { title: `Scores of ${name}`, option: { legend, ...bars } };
 }
 
 function figuresRow({ name, runs }: Contender): string[] {

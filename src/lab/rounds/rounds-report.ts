@@ -1,5 +1,5 @@
 // What `train --rounds` reports: the paper's table and figure.
-import { percent, type Section } from '../report/document.ts';
+import { lineChart, percent, type Section } from '../report/document.ts';
 import type { Repetition } from './repetition.ts';
 
 export function roundsSection({ rounds, best, train, test }: Repetition, scorer: string): Section {
@@ -29,11 +29,7 @@ export function roundsSection({ rounds, best, train, test }: Repetition, scorer:
         text: 'testfn: held-out spam missed. trainfp and trainfn: training ham and spam that are wrong or Unsure.',
       },
       { table: [head, ...rows] },
-      {
-        charts: [
-          { kind: 'lines', title: 'Error by round', x: { name: 'round' }, y: { name: '%', min: 0 }, series },
-        ],
-      },
+      { charts: [lineChart('Error by round', { name: 'round' }, { name: '%', min: 0 }, series)] },
     ],
   };
 }

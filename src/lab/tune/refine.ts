@@ -2,7 +2,7 @@
 import type { FisherSettings } from '../../config/sections/scoring.ts';
 import { mean, type Ranked } from '../metrics.ts';
 import { type ReducedMail, type Sums, spamicities, sumsAt } from './leave-one-out.ts';
-import { type Design, measured } from './measure.ts';
+import { type Design, type Measure, measured } from './measure.ts';
 
 const X_VALUES = [0.4, 0.43, 0.46, 0.49, 0.52, 0.55, 0.58, 0.61];
 /** Powers of 0.75, as bogotune takes them. */
@@ -13,13 +13,11 @@ export interface Searched {
   design: Design;
 }
 
-export interface Refined {
+/** The measures are means over the corpora. */
+export interface Refined extends Pick<Measure, 'percent' | 'rankError'> {
   settings: FisherSettings;
   /** Of each corpus. */
   scores: Ranked[];
-  /** Means over the corpora. */
-  percent: number;
-  rankError: number;
 }
 
 /** Among so many candidates, chance alone lowers one figure. So a change must lower both. */

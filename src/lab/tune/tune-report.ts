@@ -7,6 +7,8 @@ import type { CorpusGrid, Tuning } from './tuning.ts';
 
 /** R's bound, below which a p-value is rounding. */
 const LEAST_P = 2.2e-16;
+/** Viridis, which colour-blind readers can follow. */
+const SCALE = ['#fde725', '#5ec962', '#21918c', '#3b528b', '#440154'];
 
 function shownS(s: number): string {
   return s < 0.001 ? s.toExponential() : String(s);
@@ -17,16 +19,41 @@ function anovaRow({ source, df, sumSq, meanSq, f, p }: Term): string[] {
   return [source, String(df), sumSq.toFixed(2), meanSq.toFixed(4), f?.toFixed(2) ?? '', chance];
 }
 
+/** A heat map. Values above `ceiling` share its colour, so that the good region keeps its detail. */
 function surface(title: string, values: number[], ceiling: number, best: Choice[]): Chart {
-  return {
-    kind: 'heat map',
-    title,
-    x: { name: 'min_dev', labels: MIN_DEVS.map((minDev) => minDev.toFixed(2)) },
-    y: { name: 's', labels: S_VALUES.map(shownS) },
-    values,
-    ceiling,
-    marked: best.map(({ s, minDev }) => [MIN_DEVS.indexOf(minDev), S_VALUES.indexOf(s)]),
+  const floor = Math.min(...values);
+  const width = MIN_DEVS.length;
+  const axis = { axisLine: { show: false }, axisLabel: { interval: (at: number) => at % 3 === 2 } };
+  const option = {
+    grid: { left: 64, right: 64, top: 8, bottom: 46 },
+    xAxis: { ...axis, name: 'min_dev', data: MIN_DEVS.map((minDev) => minDev.toFixed(2)) },
+    yAxis: { ...axis, name: 's', data: S_VALUES.map(shownS), inverse: true },
+    visualMap: {
+      seriesIndex: 0,
+      min: floor,
+      max: Math.max(ceiling, floor + 0.01),
+      text: [`${ceiling < Math.max(...values) ? '≥ ' : ''}${ceiling.toFixed(2)}`, floor.toFixed(2)],
+      inRange: { color: SCALE },
+      right: 0,
+      top: 'middle',
+      itemWidth: 12,
+      itemHeight: 200,
+    },
+    series: [
+      {
+        type: 'heatmap',
+        data: values.map((value, at) => [at % width, Math.floor(at / width), Math.min(value, ceiling)]),
+      },
+      {
+        type: 'scatter',
+        data: best.map(({ s, minDev }) => [MIN_DEVS.indexOf(minDev), S_VALUES.indexOf(s)]),
+        symbolSize: 6,
+        color: '#fff',
+        itemStyle: { borderColor: '#000', opacity: 1 },
+      },
+    ],
   };
+  return { title, option };
 }
 
 function gridSection({ name, size, target, points, anova }: CorpusGrid, best: Choice[]): Section {

@@ -1,12 +1,13 @@
 // The overview's two charts. They load only with that view, since ECharts is most of the page's size.
-import { TooltipComponent } from 'echarts/components';
+import { BarChart } from 'echarts/charts';
+import { GridComponent, MarkLineComponent, TooltipComponent } from 'echarts/components';
 import { type EChartsCoreOption, init, use } from 'echarts/core';
 import { CanvasRenderer } from 'echarts/renderers';
 import { scoreHistogram, themeOf } from '../../charts.ts';
 import type { Band } from '../../scoring/scorer.ts';
 import type { Answer } from '../api.ts';
 
-use([CanvasRenderer, TooltipComponent]);
+use([CanvasRenderer, BarChart, GridComponent, MarkLineComponent, TooltipComponent]);
 
 function colour(name: string): string {
   return getComputedStyle(document.body).getPropertyValue(`--${name.toLowerCase()}`);

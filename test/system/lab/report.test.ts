@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { SCORERS } from '../../../src/config/sections/scoring.ts';
+import { lineChart } from '../../../src/lab/report/document.ts';
 import { writePage } from '../../../src/lab/report/html.ts';
 import { bogogate } from '../../support/bogogate.ts';
 import { clearFolder, run } from '../../support/mail.ts';
@@ -10,13 +11,7 @@ import { blurredPaths } from './blurred-mail.ts';
 
 test('text stays text wherever it stands, and the page is private and needs nothing else', () => {
   const text = '</pre></svg><script>alert(1)</script><img src="x">';
-  const chart = {
-    kind: 'lines',
-    title: text,
-    x: { name: text },
-    y: { name: text },
-    series: [{ name: text, points: [[1, 2]] }],
-  };
+  const chart = lineChart(text, { name: text }, { name: text }, [{ name: text, points: [[1, 2]] }]);
   const file = join(scratch(), 'report.html');
   writePage(file, text, [
     { title: text, blocks: [{ text }, { code: text }, { table: [[text], [text]] }, { charts: [chart] }] },
