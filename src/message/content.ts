@@ -1,12 +1,9 @@
 // What the Content- fields of a header say of the body. Malformed values are read leniently.
 import { decodeText, decodeValue } from './charset.ts';
+import type { Part } from './example.ts';
 import type { Header } from './header.ts';
 
-export interface Content {
-  type: string;
-  name: string;
-  charset: string;
-  encoding: string;
+export interface Content extends Omit<Part, 'text'> {
   boundary: string;
   /** RFC 3676: what stands in place of a soft line break, where the text is flowed. */
   softBreak: ' ' | '' | undefined;

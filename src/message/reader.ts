@@ -1,6 +1,6 @@
 // Bytes to example and fingerprint. It takes any input and never throws, in linear time and bounded
 // memory. The result is the same however the bytes are cut into chunks, and for LF or CRLF.
-import type { Field, Reading } from './example.ts';
+import type { Reading } from './example.ts';
 import { Fingerprint } from './fingerprint.ts';
 import { lineEndNormaliser } from './line-ends.ts';
 import { Parts } from './parts.ts';
@@ -11,19 +11,8 @@ const SLICE = 64 * 1024;
 export class MessageReader {
   private readonly fingerprint = new Fingerprint();
   private readonly parts = new Parts();
-  private fields: Field[] = [];
-  private from = '';
-  private subject = '';
-  private readonly input = lineEndNormaliser(
-    new Walk(this.parts, {
-      header: (header, content) => {
-        this.fields = header.decoded(content.charset);
-        this.from = header.raw('from');
-        this.subject = header.raw('subject');
-      },
-      body: (bytes) => this.fingerprint.addBody(bytes),
-    }),
-  );
+  private readonly walk = new Walk(this.parts, (bytes) => this.fingerprint.addBody(bytes));
+  private readonly input = lineEndNormaliser(this.walk);
 
   /** The chunk is not kept, so the caller may use its memory again. */
   write(chunk: Buffer): void {
@@ -34,9 +23,10 @@ export class MessageReader {
   /** To be called once. */
   end(): Reading {
     this.input.end();
+    const { outermostHeader: header, charset } = this.walk;
     return {
-      fingerprint: this.fingerprint.end(this.from, this.subject),
-      example: { fields: this.fields, parts: this.parts.end() },
+      fingerprint: this.fingerprint.end(header.raw('from'), header.raw('subject')),
+      example: { fields: header.decoded(charset), parts: this.parts.end() },
     };
   }
 }

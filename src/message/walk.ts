@@ -31,22 +31,18 @@ function matchesAt(pattern: RegExp, text: string, at: number): boolean {
   return pattern.test(text);
 }
 
-/** Told of the outermost header once it has ended, and then given every byte of the body. */
-export interface Observer {
-  header(header: Header, content: Content): void;
-  body(bytes: string): void;
-}
-
 export class Walk implements Sink {
+  readonly outermostHeader = new Header();
+  /** What the outermost header declares, once it has ended. */
+  charset = '';
   private readonly parts: Parts;
-  private readonly observer: Observer | undefined;
+  private readonly onBody: ((bytes: string) => void) | undefined;
   private readonly encodedDepth: number;
   private readonly multiparts = new Multiparts();
   private pending = '';
   private atLineStart = true;
-  private inOutermostHeader = true;
   /** The header being read, or undefined in a body. */
-  private header: Header | undefined = new Header();
+  private header: Header | undefined = this.outermostHeader;
   private defaultType = 'text/plain';
   /** The part that encloses the message whose header is being read. */
   private attached: Content | undefined;
@@ -54,9 +50,10 @@ export class Walk implements Sink {
   /** In a multipart that has had no part yet: how its own text is read if it never has one. */
   private preamble: Content | undefined;
 
-  constructor(parts: Parts, observer?: Observer, encodedDepth = 0) {
+  /** `onBody` is given every byte that follows the outermost header. */
+  constructor(parts: Parts, onBody?: (bytes: string) => void, encodedDepth = 0) {
     this.parts = parts;
-    this.observer = observer;
+    this.onBody = onBody;
     this.encodedDepth = encodedDepth;
   }
 
@@ -74,13 +71,13 @@ export class Walk implements Sink {
   private advance(limit: number): void {
     const text = this.pending;
     let at = 0;
-    while (this.inOutermostHeader && this.header && at < limit)
+    while (this.header === this.outermostHeader && at < limit)
       at = this.readHeaderLine(this.header, text, at, limit);
     const bodyStart = at;
     while (at < limit) {
       at = this.header ? this.readHeaderLine(this.header, text, at, limit) : this.readBody(text, at, limit);
     }
-    if (at > bodyStart) this.observer?.body(text.slice(bodyStart, at));
+    if (at > bodyStart) this.onBody?.(text.slice(bodyStart, at));
     if (at > 0) this.atLineStart = text[at - 1] === '\n';
     this.pending = text.slice(at);
   }
@@ -120,19 +117,19 @@ export class Walk implements Sink {
    * so do we. It leaves the headers of parts alone, where mail clients read on to the empty line.
    */
   private skipsStrayLine(header: Header, text: string, at: number): boolean {
-    if (header.isEmpty && (this.inOutermostHeader || this.attached) && isEnvelopeLine(text, at)) return true;
-    return !this.inOutermostHeader && matchesAt(LATER_CONTENT_FIELD, text, at);
+    const isOutermost = header === this.outermostHeader;
+    if (header.isEmpty && (isOutermost || this.attached) && isEnvelopeLine(text, at)) return true;
+    return !isOutermost && matchesAt(LATER_CONTENT_FIELD, text, at);
   }
 
   private endHeader(header: Header): void {
     header.endField();
     const content = contentOf(header, this.defaultType);
-    if (this.inOutermostHeader) this.observer?.header(header, content);
+    if (header === this.outermostHeader) this.charset = content.charset;
     if (this.attached) {
       const summary = ['from', 'subject'].map((name) => decodeValue(header.raw(name), content.charset));
       this.parts.add(this.attached, summary.join('\n').trim());
     }
-    this.inOutermostHeader = false;
     this.header = undefined;
     this.attached = undefined;
     this.defaultType = 'text/plain';
@@ -210,7 +207,8 @@ export class Walk implements Sink {
 
   private endPart(): void {
     // A part that has neither header nor body leaves no trace.
-    if (this.header?.isEmpty && !this.inOutermostHeader && !this.attached) this.header = undefined;
+    if (this.header?.isEmpty && this.header !== this.outermostHeader && !this.attached)
+      this.header = undefined;
     while (this.header) this.endHeader(this.header);
     this.body.end();
     this.body = DISCARD;
