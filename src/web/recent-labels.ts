@@ -13,13 +13,8 @@ type Labelling = LabelEvent & { id: string; label: Label };
 
 export type RecentLabel = Labelling & { from: string; subject: string };
 
-export interface Corrections {
-  /** Good mail that had been marked or labelled Spam, and the reverse. */
-  hamAsSpam: number;
-  spamAsHam: number;
-  /** Unsure mail that got a label. */
-  settled: number;
-}
+/** Good mail that had been marked or labelled Spam, the reverse, and Unsure mail that got a label. */
+type Corrections = Record<'hamAsSpam' | 'spamAsHam' | 'settled', number>;
 
 /** Corrections are counted among this many labels, which bounds the time that it takes. */
 const COUNTED_LABELS = 5000;

@@ -8,10 +8,10 @@ import { useKeys } from './hooks.ts';
 import { Overview } from './overview.tsx';
 import { Quarantine } from './quarantine.tsx';
 import { Queue } from './queue.tsx';
-import { Dialog, type Question, ShellContext, Term, type Toast } from './shell.tsx';
+import { Dialog, type Question, type Shell, Term, type Toast } from './shell.tsx';
 import { Training } from './training.tsx';
 
-const VIEWS: { name: string; View: () => VNode; count?: keyof Tally }[] = [
+const VIEWS: { name: string; View: (props: { shell: Shell }) => VNode; count?: keyof Tally }[] = [
   { name: 'Queue', View: Queue, count: 'open' },
   { name: 'Quarantine', View: Quarantine, count: 'held' },
   { name: 'Training', View: Training },
@@ -78,7 +78,7 @@ export function Frame({ hash }: { hash: string }): VNode {
   }, [tally?.open, shown]);
 
   return (
-    <ShellContext.Provider value={{ say, count, ask }}>
+    <>
       <header class="bar">
         <h1>
           <img src="icon.svg" alt="" /> <span>bogogate</span>
@@ -98,7 +98,7 @@ export function Frame({ hash }: { hash: string }): VNode {
         </button>
       </header>
       <main>
-        <shown.View />
+        <shown.View shell={{ say, count, ask }} />
       </main>
       <div class="toasts" role="status">
         {toast && (
@@ -113,6 +113,6 @@ export function Frame({ hash }: { hash: string }): VNode {
         )}
       </div>
       {asked && <Dialog {...asked} />}
-    </ShellContext.Provider>
+    </>
   );
 }

@@ -5,7 +5,7 @@ import { reasonOf } from '../../errors.ts';
 import { SECOND } from '../../time.ts';
 import type { Tally } from '../api.ts';
 import { call } from './client.ts';
-import { useShell } from './shell.tsx';
+import type { Question, Shell } from './shell.tsx';
 
 export interface Row {
   id: string;
@@ -34,6 +34,14 @@ interface State<Body, R> {
   picked: string[];
 }
 
+export interface Change {
+  /** Asked first. */
+  question?: Question;
+  run(): Promise<unknown>;
+  /** The message that the cursor goes to afterwards. */
+  focus?: string;
+}
+
 export interface Listing<Body, R> extends State<Body, R> {
   current: R | undefined;
   /** What an action applies to: the selection, or else the row in view. */
@@ -42,8 +50,8 @@ export interface Listing<Body, R> extends State<Body, R> {
   moveTo(at: number): void;
   pick(ids: string[]): void;
   showMore(): void;
-  /** Runs a change, and lists anew. The cursor then goes to the `wanted` message, if given. */
-  act(change: () => Promise<unknown>, wanted?: string): Promise<void>;
+  /** Runs a change, and lists anew. */
+  act(change: Change): Promise<void>;
 }
 
 const PAGE = 50;
@@ -72,9 +80,9 @@ function keepingPlace<R extends Row>(old: State<unknown, R>, fresh: R[]): State<
 }
 
 export function useListing<Body extends { tally: Tally }, R extends Row>(
+  shell: Shell,
   feed: Feed<Body, R>,
 ): Listing<Body, R> {
-  const shell = useShell();
   const [state, setState] = useState<State<Body, R>>({ rows: [], at: 0, picked: [] });
   const [limit, setLimit] = useState(PAGE);
   const [isBusy, setBusy] = useState(false);
@@ -113,14 +121,14 @@ export function useListing<Body extends { tally: Tally }, R extends Row>(
     };
   }, [state, feed.path]);
 
-  async function act(change: () => Promise<unknown>, wanted?: string): Promise<void> {
-    if (isActing.current) return;
+  async function act({ question, run, focus }: Change): Promise<void> {
+    if ((question && !(await shell.ask(question))) || isActing.current) return;
     isActing.current = true;
     latest.current.request++;
     setBusy(true);
-    await change().catch((error) => shell.say({ text: reasonOf(error), isError: true }));
+    await run().catch((error) => shell.say({ text: reasonOf(error), isError: true }));
     await load((old, rows) => {
-      const found = wanted ? rows.findIndex((row) => idsOf(row).includes(wanted)) : -1;
+      const found = focus ? rows.findIndex((row) => idsOf(row).includes(focus)) : -1;
       const first = old.rows.findIndex(({ id }) => old.picked.includes(id));
       const place = first < 0 ? old.at : first;
       return { at: found < 0 ? within(rows, place) : found };

@@ -5,20 +5,14 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
 import { ago, fullTime } from './format.ts';
 import { useKeys } from './hooks.ts';
-import { idsOf, type Listing, type Row, toggled } from './mail-list.ts';
-import { type Question, useShell } from './shell.tsx';
+import { type Change, idsOf, type Listing, type Row, toggled } from './mail-list.ts';
 
-export interface Action {
+export interface Action extends Change {
   name: string;
   key: string;
   tone?: 'spam' | 'ham';
   /** By default it is off while the list is empty. */
   isOff?: boolean;
-  /** Asked first. */
-  question?: Question;
-  run(): Promise<unknown>;
-  /** The message that the cursor goes to afterwards. */
-  focus?: string;
 }
 
 type Mail = Row & { from: string; subject: string; time: number };
@@ -87,7 +81,6 @@ function Selection({ rows }: { rows: Mail[] }): VNode {
 }
 
 export function MailPanes<R extends Mail>(props: Props<R>): VNode {
-  const shell = useShell();
   const { listing, actions } = props;
   const { rows, at, current, picked } = listing;
   const [isReading, setReading] = useState(false);
@@ -101,10 +94,7 @@ export function MailPanes<R extends Mail>(props: Props<R>): VNode {
     listing.moveTo(at + by);
   };
   const isOff = (action: Action): boolean => listing.isBusy || (action.isOff ?? listing.targets.length === 0);
-  const perform = (action: Action) => async (): Promise<void> => {
-    if (isOff(action) || (action.question && !(await shell.ask(action.question)))) return;
-    await listing.act(action.run, action.focus);
-  };
+  const perform = (action: Action) => (): unknown => isOff(action) || listing.act(action);
   useKeys({
     j: step(1),
     k: step(-1),

@@ -6,7 +6,7 @@ import type { Answer } from '../api.ts';
 import type { ChartName } from './charts.ts';
 import { fullTime } from './format.ts';
 import { useFetched } from './hooks.ts';
-import { Empty, Term, useShell } from './shell.tsx';
+import { Empty, type Shell, Term } from './shell.tsx';
 
 const PERIODS = [1, 7, 30, 90];
 /** With more than this share of mail Unsure, more training pays. */
@@ -123,8 +123,7 @@ function Cards({ figures, days }: { figures: Answer<'/overview'>; days: number }
   );
 }
 
-export function Overview(): VNode {
-  const shell = useShell();
+export function Overview({ shell }: { shell: Shell }): VNode {
   const [days, setDays] = useState(30);
   const { answer, error } = useFetched<Answer<'/overview'>>(`overview?days=${days}`);
   useEffect(() => answer && shell.count(answer.tally), [answer]);

@@ -10,7 +10,7 @@ import { useListing } from './mail-list.ts';
 import { MailPanes, Search } from './mail-panes.tsx';
 import { Message } from './message.tsx';
 import { releaseAll } from './release.ts';
-import { Empty, type Question, useShell } from './shell.tsx';
+import { Empty, type Question, type Shell } from './shell.tsx';
 
 function Notes({ held }: { held: HeldSummary }): VNode {
   return (
@@ -25,10 +25,9 @@ function Notes({ held }: { held: HeldSummary }): VNode {
   );
 }
 
-export function Quarantine(): VNode {
-  const shell = useShell();
+export function Quarantine({ shell }: { shell: Shell }): VNode {
   const [search, setSearch] = useState('');
-  const listing = useListing<Answer<'/held'>, HeldSummary>({
+  const listing = useListing<Answer<'/held'>, HeldSummary>(shell, {
     path: `held?${new URLSearchParams({ search })}`,
     rowsOf: ({ messages }) => messages,
     isLive: true,

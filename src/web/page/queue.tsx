@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { counted } from '../../counted.ts';
 import type { Label } from '../../message/example.ts';
-import type { GroupSummary, Member } from '../../review/display.ts';
+import type { GroupSummary } from '../../review/display.ts';
 import type { ReviewStatus } from '../../review/queue.ts';
 import type { Answer, MessageResponse } from '../api.ts';
 import { call } from './client.ts';
@@ -13,7 +13,7 @@ import { useListing } from './mail-list.ts';
 import { MailPanes, Search } from './mail-panes.tsx';
 import { Gauge, Message } from './message.tsx';
 import { releaseAll } from './release.ts';
-import { Empty, useShell } from './shell.tsx';
+import { Empty, type Shell } from './shell.tsx';
 
 /** What can be undone, oldest first. It outlasts a visit to another view. */
 const steps: { ids: string[]; what: Label | 'skip' }[] = [];
@@ -61,11 +61,10 @@ function Nothing({
   );
 }
 
-export function Queue(): VNode {
-  const shell = useShell();
+export function Queue({ shell }: { shell: Shell }): VNode {
   const [search, setSearch] = useState('');
   const [show, setShow] = useState<ReviewStatus>('open');
-  const listing = useListing<Answer<'/queue'>, GroupSummary>({
+  const listing = useListing<Answer<'/queue'>, GroupSummary>(shell, {
     path: `queue?${new URLSearchParams({ search, show })}`,
     rowsOf: ({ groups }) => groups,
     isLive: true,
@@ -79,13 +78,13 @@ export function Queue(): VNode {
   const [leftOut, setLeftOut] = useState<string[]>([]);
   const isGroup = Boolean(current && current.ids.length > 1);
   const message = useFetched<MessageResponse>(viewed && `messages/${viewed}`);
-  const members = useFetched<{ members: Member[] }>(
+  const members = useFetched<Answer<'/queue/:id/members'>>(
     isGroup ? `queue/${current?.id}/members?of=${current?.ids.length}` : undefined,
   );
 
   // A full queue may drop a message after it was listed and before it was fetched. Then list anew.
   useEffect(() => {
-    if (message.error && picked.length === 0) void listing.act(async () => undefined);
+    if (message.error && picked.length === 0) void listing.act({ run: async () => undefined });
   }, [message.error]);
 
   const targets = listing.targets.map((group) => ({

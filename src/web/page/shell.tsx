@@ -1,6 +1,6 @@
 // What the views share: toasts, dialogs, the counts on the tabs, and a few small components.
-import { type ComponentChildren, createContext, type VNode } from 'preact';
-import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Tally } from '../api.ts';
 
 export interface Toast {
@@ -21,12 +21,6 @@ export interface Shell {
   say(toast: Toast): void;
   ask(question: Question): Promise<boolean>;
   count(tally: Tally): void;
-}
-
-export const ShellContext = createContext<Shell | undefined>(undefined);
-
-export function useShell(): Shell {
-  return useContext(ShellContext) as Shell;
 }
 
 export function Dialog(props: Question & { onAnswer(isYes: boolean): void }): VNode {

@@ -9,12 +9,11 @@ import { useFetched } from './hooks.ts';
 import { useListing } from './mail-list.ts';
 import { MailPanes } from './mail-panes.tsx';
 import { Message } from './message.tsx';
-import { Empty, useShell } from './shell.tsx';
+import { Empty, type Shell } from './shell.tsx';
 
-export function Training(): VNode {
-  const shell = useShell();
+export function Training({ shell }: { shell: Shell }): VNode {
   const [source, setSource] = useState('');
-  const listing = useListing<Answer<'/training'>, RecentLabel>({
+  const listing = useListing<Answer<'/training'>, RecentLabel>(shell, {
     path: `training?${new URLSearchParams(source ? { source } : {})}`,
     rowsOf: ({ lessons }) => lessons,
   });
@@ -84,7 +83,7 @@ export function Training(): VNode {
             ))}
           </select>
           {source && (
-            <button type="button" class="button" onClick={() => listing.act(() => forget('source'))}>
+            <button type="button" class="button" onClick={() => listing.act({ run: () => forget('source') })}>
               Undo this whole source…
             </button>
           )}
