@@ -2,8 +2,8 @@
 // the wordlist, so it has no model and needs no fit.
 import gammainc from '@stdlib/math-base-special-gammainc';
 import type { FisherSettings } from '../config/sections/scoring.ts';
-import type { Example } from '../message/example.ts';
 import { tokenize } from '../tokens/tokenize.ts';
+import type { Tokens } from '../tokens/tokens.ts';
 import { missingTraining } from './missing.ts';
 import { type Evidence, type Method, strongestFirst } from './scorer.ts';
 import { tokenSpamicity } from './token-spamicity.ts';
@@ -28,14 +28,11 @@ export function combine(
 
 export const fisher: Method = {
   load(_model, wordlist, { fisher: settings }) {
-    function eachKept(example: Example, visit: (f: number, text: () => string) => void): void {
-      const tokens = tokenize(example);
+    function eachKept(tokens: Tokens, visit: (f: number, index: number) => void): void {
       const { totals } = wordlist;
-      let index = 0;
-      const text = (): string => tokens.text(index);
-      for (; index < tokens.length; index++) {
+      for (let index = 0; index < tokens.length; index++) {
         const f = tokenSpamicity(wordlist.counts(tokens, index), totals, settings.s, settings.x);
-        if (Math.abs(f - 0.5) > settings.min_dev) visit(f, text);
+        if (Math.abs(f - 0.5) > settings.min_dev) visit(f, index);
       }
     }
 
@@ -49,7 +46,7 @@ export const fisher: Method = {
         let kept = 0;
         let lnF = 0;
         let lnNotF = 0;
-        eachKept(example, (f) => {
+        eachKept(tokenize(example), (f) => {
           kept++;
           lnF += Math.log(f);
           lnNotF += Math.log1p(-f);
@@ -58,7 +55,8 @@ export const fisher: Method = {
       },
       explain(example): Evidence[] {
         const evidence: Evidence[] = [];
-        eachKept(example, (f, text) => evidence.push({ token: text(), weight: Math.log(f / (1 - f)) }));
+        const tokens = tokenize(example);
+        eachKept(tokens, (f, at) => evidence.push({ token: tokens.text(at), weight: Math.log(f / (1 - f)) }));
         return strongestFirst(evidence);
       },
     };

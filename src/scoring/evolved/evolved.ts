@@ -6,7 +6,7 @@ import { cutoffsFrom } from '../cutoffs.ts';
 import { missingTraining } from '../missing.ts';
 import { type Cutoffs, type Evidence, type Method, type Scorer, strongestFirst } from '../scorer.ts';
 import { featureNames, featuresOf, textOf } from './features.ts';
-import { isRule, type Rule, votesOn, votesOnText } from './rule.ts';
+import { isRule, type Rule, votesOn } from './rule.ts';
 import { EFFORT_FOR_VOTERS, LEAST_MAIL, ruleFrom } from './search.ts';
 
 /** A fit's own rule, or why it could make none. */
@@ -41,7 +41,7 @@ function voting(rule: Rule, hamAsSpam: number): Scorer {
     cutoffs: cutoffsOf(rule, hamAsSpam),
     missing: undefined,
     tokensOf: tokenize,
-    score: (example) => votesOnText(textOf(example), rule) / programs.length,
+    score: (example) => votesOn(featuresOf(textOf(example), words), programs) / programs.length,
     /** Each feature weighs as much as the vote share would fall if it were zero. */
     explain(example: Example): Evidence[] {
       const features = featuresOf(textOf(example), words);

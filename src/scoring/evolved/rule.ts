@@ -1,18 +1,9 @@
 // An evolved rule: programs that vote, the words that their features count, and how they voted on mail
 // that they were not bred on. It is plain data, which is checked before it is interpreted.
 import * as v from 'valibot';
-import type { Label } from '../../message/example.ts';
-import { featureNames, featuresOf } from './features.ts';
+import { featureNames } from './features.ts';
 import { Interpreter } from './interpreter.ts';
 import { isWellTyped, MOST_NODES, OPERATORS, type Operator, type Program } from './program.ts';
-
-export interface Rule {
-  words: string[];
-  /** Best first. */
-  programs: Program[];
-  /** How many held-out messages of each class got 0, 1, 2 … votes. */
-  heldOut: Record<Label, number[]>;
-}
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const node = v.union([
@@ -23,12 +14,16 @@ const node = v.union([
 ]);
 const SHAPE = v.object({
   words: v.array(v.string()),
+  /** Best first. */
   programs: v.pipe(
     v.array(v.pipe(v.array(node), v.maxLength(MOST_NODES), v.check(isWellTyped))),
     v.nonEmpty(),
   ),
+  /** How many held-out messages of each class got 0, 1, 2 … votes. */
   heldOut: v.object({ spam: v.array(count), ham: v.array(count) }),
 });
+
+export type Rule = v.InferOutput<typeof SHAPE>;
 
 export function isRule(data: unknown): data is Rule {
   if (!v.is(SHAPE, data)) return false;
@@ -42,8 +37,4 @@ const onOneRow = new Interpreter(1);
 export function votesOn(features: number[], programs: Program[]): number {
   const columns = features.map((value) => Float64Array.of(value));
   return programs.reduce((votes, program) => votes + onOneRow.run(program, columns)[0], 0);
-}
-
-export function votesOnText(text: string, { words, programs }: Omit<Rule, 'heldOut'>): number {
-  return votesOn(featuresOf(text, words), programs);
 }

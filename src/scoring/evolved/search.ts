@@ -6,7 +6,7 @@ import { type Evolution, evolve, type Size } from './evolution.ts';
 import { featuresOf, textOf } from './features.ts';
 import { Interpreter } from './interpreter.ts';
 import type { Program } from './program.ts';
-import { type Rule, votesOnText } from './rule.ts';
+import { type Rule, votesOn } from './rule.ts';
 import { simplified } from './simplify.ts';
 import { chosenWords, type LabelledText } from './vocabulary.ts';
 
@@ -94,6 +94,6 @@ export function ruleFrom(
   const programs = found.map(({ winner }) => winner);
   const zeros = (): number[] => new Array(programs.length + 1).fill(0);
   const heldOut = { spam: zeros(), ham: zeros() };
-  for (const { text, label } of held) heldOut[label][votesOnText(text, { words, programs })]++;
+  for (const { text, label } of held) heldOut[label][votesOn(featuresOf(text, words), programs)]++;
   return { rule: { words, programs, heldOut }, best: found[0] };
 }
