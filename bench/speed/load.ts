@@ -1,7 +1,7 @@
 // Clients on loopback that open a connection for each message. They share the machine with the server,
 // so all that they send is made ready beforehand.
 import { connect } from 'node:net';
-import { hangUp } from '../../src/net/hang-up.ts';
+import { hangUp } from '../../src/net/connections.ts';
 import {
   batchesOf,
   CLIENT_FRAMES,

@@ -1,12 +1,16 @@
 // Whether the listeners that mail must pass are answering, for `check` and `status`. It never fails.
+
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../config/schema.ts';
 import { codeOf, reasonOf } from '../errors.ts';
 import { encodeFrame } from '../milter/frames.ts';
 import { Action, Command, VERSION } from '../milter/protocol.ts';
 import { type Address, formatAddress } from '../net/address.ts';
 import { connectable } from './endpoints.ts';
+import { danger, type Finding } from './finding.ts';
+import type { Wiring } from './wiring.ts';
 
 const TIMEOUT_SECONDS = 5;
 
@@ -20,6 +24,18 @@ const WITHOUT_PROXY = {
   front: 'No mail comes in, and senders must try again later.',
   proxy_filter: 'Postfix defers all incoming mail.',
   content_filter: "Incoming mail waits in Postfix's queue.",
+};
+
+/** `systemctl restart` returns before the daemon listens. */
+const START_UP_MS = 4000;
+const RETRY_MS = 200;
+
+/** By the milter's default action, as postconf(5) lists them. */
+const WITHOUT_MILTER: Record<string, string> = {
+  accept: 'Postfix lets all incoming mail in unfiltered.',
+  quarantine: 'Postfix puts all incoming mail on hold.',
+  reject: 'Postfix refuses all incoming mail for good.',
+  tempfail: 'Postfix defers all incoming mail.',
 };
 
 export interface Listening {
@@ -67,4 +83,23 @@ export function listening({ milter, smtp }: Config): Promise<Listening[]> {
       return faultOf(address, opening).then((fault) => (fault ? { ...listener, fault, effect } : listener));
     }),
   );
+}
+
+function findingFor(wiring: Wiring, { setting, address, fault, effect }: Listening): Finding {
+  const action =
+    setting === 'milter.listen' && wiring.entrance && wiring.milterDefault(wiring.entrance.smtpd);
+  const detail = `Nothing answers on ${address} (${setting}): ${fault}. ${WITHOUT_MILTER[action || ''] ?? effect}`;
+  return setting === 'smtp.upstream'
+    ? danger('The next hop does not answer', detail, 'postfix status', '# If it is stopped: postfix start')
+    : danger('bogogate is not running', detail, 'systemctl restart bogogate', 'journalctl -u bogogate -n 20');
+}
+
+export async function outages(wiring: Wiring): Promise<Finding[]> {
+  const deadline = performance.now() + START_UP_MS;
+  for (;;) {
+    const silent = (await listening(wiring.config)).filter(({ fault }) => fault);
+    if (silent.length === 0 || performance.now() > deadline)
+      return silent.map((each) => findingFor(wiring, each));
+    await sleep(RETRY_MS);
+  }
 }

@@ -1,8 +1,8 @@
 // The `X-Bogosity` field: its value, how to read one, and how it replaces those that a message came with.
 // Nothing else in a message changes. It takes any bytes and never throws.
 
-import { isEnvelopeLine } from '../message/envelope-line.ts';
 import { type Example, fieldValue, type Reading } from '../message/example.ts';
+import { isEnvelopeLine } from '../message/header.ts';
 import type { Band } from '../scoring/scorer.ts';
 import { VERSION } from '../version.ts';
 import type { Verdict } from './task.ts';

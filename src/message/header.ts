@@ -20,6 +20,17 @@ const ESSENTIAL = new Set([
   'content-disposition',
 ]);
 
+const ENVELOPE_LINE = />{0,8}From (?![ \t]{0,64}:)/y;
+
+/**
+ * The `From ` line that an mbox puts before a header. Postfix takes the quoted form for one too.
+ * `From :` is a field, in the obsolete syntax of RFC 5322 §4.5.2.
+ */
+export function isEnvelopeLine(bytes: string, at = 0): boolean {
+  ENVELOPE_LINE.lastIndex = at;
+  return ENVELOPE_LINE.test(bytes);
+}
+
 /** Not String's trim, to which the byte 0xA0 of a UTF-8 character is a space. */
 function trimmed(bytes: string): string {
   let start = 0;

@@ -3,8 +3,7 @@
 import type { Sink } from './bytes.ts';
 import { decodeValue } from './charset.ts';
 import { type Content, contentOf } from './content.ts';
-import { isEnvelopeLine } from './envelope-line.ts';
-import { Header } from './header.ts';
+import { Header, isEnvelopeLine } from './header.ts';
 import { lineEndNormaliser } from './line-ends.ts';
 import { Multiparts } from './multiparts.ts';
 import type { Parts } from './parts.ts';

@@ -1,4 +1,5 @@
-// The open connections of a listener, and their orderly end at shutdown.
+// Ends connections in good order: one by itself, or all of a listener's at shutdown.
+import type { Socket } from 'node:net';
 
 export interface Connection {
   /** Ends the connection as soon as it has no message in flight. */
@@ -29,4 +30,11 @@ export class Connections extends Set<Connection> {
     });
     clearTimeout(deadline);
   }
+}
+
+/** Says `lastWords`, and closes as soon as the kernel has them, without waiting for the peer. */
+export function hangUp(socket: Socket, lastWords: string | Buffer): void {
+  socket.write(lastWords);
+  if (socket.writableLength === 0) socket.destroy();
+  else socket.destroySoon();
 }

@@ -8,7 +8,7 @@ import type { SMTPServer } from 'smtp-server';
 import { SMTPConnection } from 'smtp-server/lib/smtp-connection.js';
 import type { SMTPStream } from 'smtp-server/lib/smtp-stream.js';
 import { reasonOf } from '../errors.ts';
-import { hangUp } from '../net/hang-up.ts';
+import { hangUp } from '../net/connections.ts';
 import { isBulk, waitTurn } from '../net/turns.ts';
 import { CommandStream } from './command-stream.ts';
 import { hasControlCharacter, verbOf } from './commands.ts';

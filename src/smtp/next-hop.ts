@@ -4,7 +4,7 @@
 import { connect, type Socket } from 'node:net';
 import { reasonOf } from '../errors.ts';
 import { type Address, formatAddress } from '../net/address.ts';
-import { hangUp } from '../net/hang-up.ts';
+import { hangUp } from '../net/connections.ts';
 import { LOCAL, plainAddress } from '../net/ip.ts';
 import { isBulk, waitTurn } from '../net/turns.ts';
 import { formatReply, isPositive, type Reply, ReplyReader } from './reply.ts';

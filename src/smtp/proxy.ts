@@ -3,8 +3,7 @@
 import { createServer, type Socket } from 'node:net';
 import type { ListenerContext, Service } from '../daemon/service.ts';
 import { reasonOf, UserError } from '../errors.ts';
-import { Connections } from '../net/connections.ts';
-import { hangUp } from '../net/hang-up.ts';
+import { Connections, hangUp } from '../net/connections.ts';
 import { LOCAL, plainAddress, subscriberOf } from '../net/ip.ts';
 import { listen } from '../net/listen.ts';
 import { Connection } from './connection.ts';

@@ -1,6 +1,6 @@
 import { type Finding, warning } from '../../check/finding.ts';
 import { inspect } from '../../check/inspect.ts';
-import { outages } from '../../check/outages.ts';
+import { outages } from '../../check/listening.ts';
 import { Postconf } from '../../check/postconf.ts';
 import { Wiring } from '../../check/wiring.ts';
 import type { Config } from '../../config/schema.ts';

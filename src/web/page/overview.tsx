@@ -57,21 +57,6 @@ function Readiness({ missing, unsure }: { missing?: string; unsure: number }): V
   return notice('', 'Trained, but often unsure.', advice);
 }
 
-function Hosts({ hosts }: Pick<Answer<'/overview'>, 'hosts'>): VNode {
-  return (
-    <Card title="Hosts" kind="wide">
-      <dl class="figures">
-        {hosts.map(({ host, isThisHost, isInTouch, lagSeconds }) => (
-          <Term key={host} name={isThisHost ? `${host} (this one)` : host}>
-            {isInTouch ? '' : 'out of touch, '}
-            {lagSeconds === 0 ? 'in step' : `${lagSeconds.toLocaleString('en')} s behind`}
-          </Term>
-        ))}
-      </dl>
-    </Card>
-  );
-}
-
 function Cards({ figures, days }: { figures: Answer<'/overview'>; days: number }): VNode {
   const { status, bands, corrections, hosts } = figures;
   const total = bands.Ham + bands.Unsure + bands.Spam;
@@ -118,7 +103,18 @@ function Cards({ figures, days }: { figures: Answer<'/overview'>; days: number }
         </dl>
         <p class="faint">Only the mistakes that somebody corrected can be counted.</p>
       </Card>
-      {hosts.length > 0 && <Hosts hosts={hosts} />}
+      {hosts.length > 0 && (
+        <Card title="Hosts" kind="wide">
+          <dl class="figures">
+            {hosts.map(({ host, isThisHost, isInTouch, lagSeconds }) => (
+              <Term key={host} name={isThisHost ? `${host} (this one)` : host}>
+                {isInTouch ? '' : 'out of touch, '}
+                {lagSeconds === 0 ? 'in step' : `${lagSeconds.toLocaleString('en')} s behind`}
+              </Term>
+            ))}
+          </dl>
+        </Card>
+      )}
     </div>
   );
 }
