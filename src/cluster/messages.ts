@@ -118,8 +118,3 @@ export function queueChanges(table: ClusterTable): string[] {
   const joined = [...queuedFingerprints(table.store)].filter((fingerprint) => !shared.delete(fingerprint));
   return [...joined, ...shared].filter((fingerprint) => table.pending.get(fingerprint) === undefined);
 }
-
-/** Whether there is nothing to say of a message: it left the queue, and nobody ever decided on it. */
-export function isBlank({ entry, waiting }: MessageRecord): boolean {
-  return lastChange(entry) === 0 && !waiting;
-}

@@ -1,7 +1,8 @@
 // Sends the pending changes of the ledger and the review queue. A change stays pending until the stream has
 // its record, so it is sent again after any failure or crash.
+import { lastChange } from '../store/entry.ts';
 import type { Link } from './link.ts';
-import { isBlank, recordOf } from './messages.ts';
+import { recordOf } from './messages.ts';
 import { encodeMessage } from './records.ts';
 
 /** Little enough to be acknowledged in time over a slow line. */
@@ -18,7 +19,8 @@ export async function sendMessages(link: Link): Promise<boolean> {
     if (total >= BYTES_AT_ONCE) break;
     const record = recordOf(table.store, fingerprint);
     const place = table.queued.get(fingerprint);
-    if (!isBlank(record)) {
+    // There is nothing to say of a message that left the queue, and that nobody ever labelled.
+    if (record.waiting || lastChange(record.entry) > 0) {
       const bytes = encodeMessage(record);
       total += bytes.length;
       sends.push(() => stream.put(`message.${fingerprint}`, bytes));

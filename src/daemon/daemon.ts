@@ -15,13 +15,13 @@ import type { Gauged, Metrics } from './metrics.ts';
 import { checkServable, listeningOn, needsRestart } from './plan.ts';
 import { Reporter } from './reporter.ts';
 import type { Service } from './service.ts';
+import type { ThreadContext } from './service-thread.ts';
 import { StoreWatch } from './store-watch.ts';
 
 const TRIAL = Buffer.from('Subject: health\r\n\r\nIs this scored?\r\n');
 
 export class Daemon {
-  private config: Config;
-  private readonly log: Logger;
+  private readonly context: ThreadContext;
   private readonly watch: StoreWatch;
   private readonly reporter: Reporter;
   private readonly space: SpoolSpace = { folder: '', budget: 0, used: 0 };
@@ -30,15 +30,14 @@ export class Daemon {
   private listening: Promise<void> | undefined;
 
   constructor(config: Config, log: Logger, logLines: DestinationStream) {
-    this.config = config;
-    this.log = log;
-    this.watch = new StoreWatch({ config, log, logLines });
+    this.context = { config, log, logLines, onFailure: () => this.watch.suspect() };
+    this.watch = new StoreWatch(this.context);
     this.reporter = new Reporter(log, () => this.watch.services?.writer);
   }
 
   /** Mail flows without waiting for the threads, which cannot start while another process writes. */
   async start(): Promise<void> {
-    const { config, log } = this;
+    const { config, log } = this.context;
     checkServable(config);
     this.adopt(config);
     const threadsStarted = this.watch.start();
@@ -48,7 +47,7 @@ export class Daemon {
   }
 
   private async listen(): Promise<void> {
-    const { config, log } = this;
+    const { config, log } = this.context;
     const filter: Filter = { open: (envelope, via) => new SpooledTask(this.taskContext(), envelope, via) };
     if (config.metrics.listen) {
       const { startMetrics } = await import('./metrics.ts');
@@ -66,9 +65,9 @@ export class Daemon {
   }
 
   private taskContext(): TaskContext {
-    const { config, space, watch, report } = this;
+    const { context, space, watch, report } = this;
     const offload: TaskContext['offload'] = (...mail) => watch.services?.scanWorkers.scan(...mail);
-    return { config, space, classifier: watch.classifier, offload, report };
+    return { config: context.config, space, classifier: watch.classifier, offload, report };
   }
 
   private readonly report = (report: TaskReport): void => {
@@ -81,7 +80,7 @@ export class Daemon {
   private readonly health = async (): Promise<string | undefined> => {
     try {
       const classifier = await this.watch.classifier();
-      scan(storedTask(classifier.store, readMessage(TRIAL), ''), classifier, this.config);
+      scan(storedTask(classifier.store, readMessage(TRIAL), ''), classifier, this.context.config);
       return classifier.missing;
     } catch (error) {
       this.watch.suspect();
@@ -90,15 +89,16 @@ export class Daemon {
   };
 
   private readonly status = async (): Promise<Gauged> => {
-    const held = await new Quarantine(this.config).count();
+    const { config } = this.context;
+    const held = await new Quarantine(config).count();
     const classifier = await this.watch.classifier();
-    const lag = this.config.cluster.url ? await import('../cluster/lag.ts') : undefined;
-    return { ...statusOf(classifier, this.config, held), cluster: lag?.hostLags(classifier.store) ?? [] };
+    const lag = config.cluster.url ? await import('../cluster/lag.ts') : undefined;
+    return { ...statusOf(classifier, config, held), cluster: lag?.hostLags(classifier.store) ?? [] };
   };
 
   private adopt(config: Config): void {
-    this.config = config;
-    this.log.level = config.log.level;
+    this.context.config = config;
+    this.context.log.level = config.log.level;
     this.space.folder = config.spool.directory ? pathInConfig(config, config.spool.directory) : config.data;
     this.space.budget = config.spool.memory_mb * 2 ** 20;
   }
@@ -106,10 +106,10 @@ export class Daemon {
   /** Throws, and changes nothing, if the new configuration is wrong. */
   reload(config: Config): void {
     checkServable(config);
-    const fixed = needsRestart(this.config, config);
+    const fixed = needsRestart(this.context.config, config);
     if (fixed.length > 0) throw new UserError(`a change of ${fixed.join(', ')} needs a restart`);
     // Only the proxy can refuse, over its certificate, and nothing that comes before it has settings to change.
-    for (const service of [...this.listeners, this.watch]) service.reload?.(config);
+    for (const service of [...this.listeners, this.watch.services]) service?.reload?.(config);
     this.adopt(config);
   }
 

@@ -2,7 +2,6 @@
 // all of it, and closes it when it is replaced or found damaged. Meanwhile mail passes as Unsure.
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Config } from '../config/schema.ts';
 import { reasonOf } from '../errors.ts';
 import type { Classifier } from '../filter/classifier.ts';
 import { checkStore } from '../store/check.ts';
@@ -10,7 +9,6 @@ import { DamagedStore, MissingStore, ReplacedStore } from '../store/faults.ts';
 import { inodeOf } from '../store/lock-file.ts';
 import { openStore, readStoreFile, type Store, storeFile } from '../store/store.ts';
 import { HOUR, SECOND } from '../time.ts';
-import type { Service } from './service.ts';
 import type { ThreadContext } from './service-thread.ts';
 import { StoreServices } from './store-services.ts';
 
@@ -25,7 +23,7 @@ const REST = 10;
 /** A store in use is checked this often, and after any failure. */
 const CHECK_EVERY = HOUR;
 
-export class StoreWatch implements Service {
+export class StoreWatch {
   /** None while the store cannot be used. */
   services: StoreServices | undefined;
   private fault = CHECKING;
@@ -43,8 +41,8 @@ export class StoreWatch implements Service {
   /** Services that were closed, but still have a thread that waits for the write lock; each with its file. */
   private lingering: { services: StoreServices; inode: bigint | undefined }[] = [];
 
-  constructor(context: Omit<ThreadContext, 'onFailure'>) {
-    this.context = { ...context, onFailure: () => this.suspect() };
+  constructor(context: ThreadContext) {
+    this.context = context;
     this.file = storeFile(context.config.data);
   }
 
@@ -182,11 +180,6 @@ export class StoreWatch implements Service {
     if (!store.isReplaced) return store;
     await store.close();
     return this.checkedStore();
-  }
-
-  reload(config: Config): void {
-    this.context.config = config;
-    this.services?.reload(config);
   }
 
   /** Whether a thread has outlasted `close`. */
