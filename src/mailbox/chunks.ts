@@ -25,29 +25,14 @@ const UNREADABLE: [magic: string, reason: string][] = [
   ['\xfe\xff', 'saved as UTF-16; save the original message as .eml'],
 ];
 
-type Source = Iterator<Buffer> | AsyncIterator<Buffer>;
+const scratch = Buffer.allocUnsafeSlow(READ_SIZE);
 
-let slab = Buffer.allocUnsafeSlow(0);
-
-/** Synchronous, as a trip through the thread pool costs more than a message. Only the last chunk is short. */
-function readChunk(file: number): Buffer {
-  // Small files share a slab.
-  if (slab.length < READ_SIZE) slab = Buffer.allocUnsafeSlow(4 * READ_SIZE);
-  let length = 0;
-  for (let read = -1; read !== 0 && length < READ_SIZE; length += read)
-    read = readSync(file, slab, length, READ_SIZE - length, null);
-  const chunk = slab.subarray(0, length);
-  slab = slab.subarray(length);
-  return chunk;
-}
-
+/** Synchronous, as a trip through the thread pool costs more than a message. */
 function* fileChunks(path: string): Generator<Buffer> {
   const file = openSync(path, 'r');
   try {
-    for (let chunk = readChunk(file); chunk.length > 0; chunk = readChunk(file)) {
-      yield chunk;
-      if (chunk.length < READ_SIZE) return;
-    }
+    for (let length = readSync(file, scratch); length > 0; length = readSync(file, scratch))
+      yield Buffer.from(scratch.subarray(0, length));
   } finally {
     closeSync(file);
   }
@@ -60,33 +45,24 @@ function compressionOf(head: Buffer): Compression | undefined {
   return COMPRESSED.find((form) => magic.startsWith(form[0]))?.[1];
 }
 
-async function* rejoined(head: Buffer, source: Source): AsyncGenerator<Buffer> {
-  yield head;
-  for (let next = await source.next(); !next.done; next = await source.next()) yield next.value;
-}
+/** No chunk is ever overwritten. */
+export async function* chunksOf(path: string): AsyncGenerator<Buffer> {
+  const source = path === STANDARD_INPUT ? process.stdin[Symbol.asyncIterator]() : fileChunks(path);
+  let head: Buffer = Buffer.alloc(0);
+  async function* rejoined(): AsyncGenerator<Buffer> {
+    yield head;
+    yield* source;
+  }
 
-/** `start` is what was taken from the source already. */
-async function* streamed(start: Buffer, source: Source): AsyncGenerator<Buffer> {
   try {
-    let head = start;
     while (head.length < MAGIC_BYTES) {
       const next = await source.next();
       if (next.done) break;
-      head = Buffer.concat([head, next.value]);
+      head = head.length > 0 ? Buffer.concat([head, next.value]) : next.value;
     }
     const compression = compressionOf(head);
-    const chunks = rejoined(head, source);
-    yield* compression ? (await import('./compression.ts')).unpacked(chunks, compression) : chunks;
+    yield* compression ? (await import('./compression.ts')).unpacked(rejoined(), compression) : rejoined();
   } finally {
-    await source.return?.();
+    await source.return?.(undefined);
   }
-}
-
-/** No chunk is ever overwritten. A small plain file comes whole, as a stream would cost more than reading it. */
-export function chunksOf(path: string): Buffer[] | AsyncIterable<Buffer> {
-  if (path === STANDARD_INPUT) return streamed(Buffer.alloc(0), process.stdin[Symbol.asyncIterator]());
-  const source = fileChunks(path);
-  const head: Buffer = source.next().value ?? Buffer.alloc(0);
-  const isWhole = head.length < READ_SIZE && source.next().done;
-  return isWhole && !compressionOf(head) ? [head] : streamed(head, source);
 }

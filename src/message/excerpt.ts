@@ -1,6 +1,5 @@
 // Keeps a bounded excerpt of a byte string of any length. Within the cap, that is the whole of it. Past
 // the cap, filler goes first and then the middle, so that padding at either end hides nothing.
-import { borrowBytes } from './bytes.ts';
 
 /** How long a run must be to count as filler: of white space, or of base64 such as an inline image. */
 const FILLER_RUN = Uint16Array.from({ length: 256 }, (_, byte) => {
@@ -11,7 +10,7 @@ const FILLER_RUN = Uint16Array.from({ length: 256 }, (_, byte) => {
 
 /** Puts a space in place of each run of filler. A regular expression takes several times as long. */
 function withoutFiller(text: string): string {
-  const bytes = borrowBytes(text);
+  const bytes = Buffer.from(text, 'latin1');
   let length = 0;
   for (let at = 0; at < text.length; ) {
     const start = length;

@@ -1,7 +1,6 @@
 // The identity of a message: SHA-256, cut to 128 bits, of the significant bytes of its body, its From
 // and its Subject. The store is keyed by it, so a change here is a change to the store's format.
 import { createHash } from 'node:crypto';
-import { borrowBytes } from './bytes.ts';
 
 // Left out is whatever transport and storage add, drop or exchange: white space and control bytes (line
 // ends, bare CRs, folding, long lines broken by Postfix), the `>` of mbox quoting, and the 0x80 that
@@ -14,7 +13,7 @@ SIGNIFICANT[0x80] = 0;
 const FIELD_BYTES = 1024;
 
 function significantBytes(text: string): Buffer {
-  const bytes = borrowBytes(text);
+  const bytes = Buffer.from(text, 'latin1');
   const length = text.length;
   let kept = 0;
   for (let at = 0; at < length; at++) {

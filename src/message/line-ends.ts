@@ -1,6 +1,11 @@
 // Gives every copy of a message the same line ends, by Postfix's rules: CRs before an LF go, and other
 // CRs are white space.
-import type { Sink } from './bytes.ts';
+
+/** Takes a byte string in pieces. Where the pieces are cut makes no difference to it. */
+export interface Sink {
+  write(bytes: string): void;
+  end(): void;
+}
 
 function normalised(bytes: string): string {
   if (!bytes.includes('\r')) return bytes;

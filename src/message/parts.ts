@@ -1,10 +1,11 @@
 // The parts of an example, within its caps. No part can crowd out a later one: past the caps the
 // emptiest parts go, and the longest texts are shortened.
-import type { Sink } from './bytes.ts';
+
 import { decodeText } from './charset.ts';
 import type { Content } from './content.ts';
 import type { Part } from './example.ts';
 import { Excerpt } from './excerpt.ts';
+import type { Sink } from './line-ends.ts';
 
 const MAX_PART_BYTES = 64 * 1024;
 const MAX_TEXT = 128 * 1024;

@@ -1,5 +1,6 @@
 // Bytes to example and fingerprint. It takes any input and never throws, in linear time and bounded
 // memory. The result is the same however the bytes are cut into chunks, and for LF or CRLF.
+// Mail is held in byte strings (Buffer's latin1), which are searched and sliced with no call into C++ and no copy.
 import type { Reading } from './example.ts';
 import { Fingerprint } from './fingerprint.ts';
 import { lineEndNormaliser } from './line-ends.ts';

@@ -1,5 +1,5 @@
 // Streaming decoders for base64 and quoted-printable. Damaged input gives what can be read of it.
-import { borrowBytes, type Sink } from './bytes.ts';
+import type { Sink } from './line-ends.ts';
 
 const EQUALS = 0x3d;
 const MAX_PADDING = 76;
@@ -20,7 +20,7 @@ function base64Decoder(sink: Sink): Sink {
   let carried = { bits: 0, count: 0 };
   return {
     write(text) {
-      const bytes = borrowBytes(text);
+      const bytes = Buffer.from(text, 'latin1');
       let { bits, count } = carried;
       let length = 0;
       for (let at = 0; at < text.length; at++) {
@@ -45,7 +45,7 @@ function base64Decoder(sink: Sink): Sink {
 }
 
 function decodeQuotedPrintable(text: string): string {
-  const bytes = borrowBytes(text);
+  const bytes = Buffer.from(text, 'latin1');
   const end = text.length;
   let length = 0;
   for (let at = 0; at < end; at++) {

@@ -1,10 +1,9 @@
 // The MIME walk: one pass over a message with LF line ends, which hands each leaf to `Parts`. It holds
 // one window of the message at a time, and takes any input: what has no structure is plain text.
-import type { Sink } from './bytes.ts';
 import { decodeValue } from './charset.ts';
 import { type Content, contentOf } from './content.ts';
 import { Header, isEnvelopeLine } from './header.ts';
-import { lineEndNormaliser } from './line-ends.ts';
+import { lineEndNormaliser, type Sink } from './line-ends.ts';
 import { Multiparts } from './multiparts.ts';
 import type { Parts } from './parts.ts';
 import { transferDecoder } from './transfer-encoding.ts';

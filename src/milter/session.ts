@@ -7,7 +7,6 @@ import { isVerdictField, VERDICT_FIELD } from '../filter/x-bogosity.ts';
 import { lastingParameters } from '../smtp/commands.ts';
 import { type ClientNames, NO_NAME } from '../smtp/reverse-name.ts';
 import { encodeFrame, type Frame, stringsOf } from './frames.ts';
-import { Head } from './head.ts';
 import { Macro, negotiate, type Transport } from './negotiation.ts';
 import { Command, NO_REPLY, Option, ProtocolError, Reply } from './protocol.ts';
 
@@ -15,6 +14,8 @@ import { Command, NO_REPLY, Option, ProtocolError, Reply } from './protocol.ts';
 const MAX_FORGED_VERDICTS = 100;
 /** Postfix allows 1,000 recipients by default, which is about a hundredth of this. */
 const MAX_RECIPIENT_BYTES = 4 * 1024 * 1024;
+/** The header goes to the task in pieces of about this size, since each piece has a cost in the spool. */
+const HEAD_BYTES = 4000;
 
 const CONTINUE = encodeFrame(Reply.CONTINUE);
 const DISCARD = encodeFrame(Reply.DISCARD);
@@ -28,7 +29,8 @@ interface Transaction {
   isReleased: boolean;
   stage: 'envelope' | 'head' | 'body';
   recipientBytes: number;
-  head: Head;
+  /** The header lines that the task has yet to get, as Latin-1. */
+  head: string;
   forgedVerdicts: number;
   /** Open once the content has begun, unless the message passes unread. */
   task?: LiveTask;
@@ -209,13 +211,12 @@ export class Session {
     const isReleased = macroValue(this.#mailMacros, Macro.RELEASE) !== undefined;
     this.#queueId = macroValue(this.#mailMacros, Macro.QUEUE_ID);
     this.#mailMacros = [];
-    const head = new Head((lines) => this.#content(lines));
     this.#transaction = {
       envelope,
       isReleased,
       stage: 'envelope',
       recipientBytes: 0,
-      head,
+      head: '',
       forgedVerdicts: 0,
     };
   }
@@ -249,14 +250,19 @@ export class Session {
     if (isVerdictField(name) && ++transaction.forgedVerdicts > MAX_FORGED_VERDICTS) {
       throw new ProtocolError(`a message has more than ${MAX_FORGED_VERDICTS} ${VERDICT_FIELD} fields`);
     }
-    transaction.head.add(data, nameEnd, !this.#agreed(Option.HDR_LEADSPC));
+    // The MTA folds with a bare LF and, unless asked not to, drops one space after the colon.
+    const value = data.toString('latin1', nameEnd + 1, data.length - 1).replace(/\r?\n/g, '\r\n');
+    transaction.head += `${name}:${this.#agreed(Option.HDR_LEADSPC) ? '' : ' '}${value}\r\n`;
+    if (transaction.head.length < HEAD_BYTES) return;
+    this.#content(Buffer.from(transaction.head, 'latin1'));
+    transaction.head = '';
   }
 
   #body(data: Buffer): void {
     const transaction = this.#begun();
     if (transaction.stage === 'head') {
       transaction.stage = 'body';
-      transaction.head.end();
+      this.#content(Buffer.from(`${transaction.head}\r\n`, 'latin1'));
     }
     if (data.length > 0) this.#content(data);
   }

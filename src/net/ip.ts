@@ -44,10 +44,5 @@ export function memberOf(networks: string[]): (address: string) => boolean {
     if (prefix === undefined) members.addAddress(host, familyOf(host));
     else members.addSubnet(host, Number(prefix), familyOf(host));
   }
-  // A check is slow, and one peer makes most connections.
-  let lastMember: string | undefined;
-  return (address) => {
-    if (address !== lastMember && members.check(address, familyOf(address))) lastMember = address;
-    return address === lastMember;
-  };
+  return (address) => members.check(address, familyOf(address));
 }

@@ -34,21 +34,6 @@ const SITE_HOP = /\bby \S+ \([\w-]+(, from userid \d+)?\)|\bwith (LMTP|local)|\[
 const HOP_ID = /\bid\s+\S+/;
 const VERDICT_IN_SUBJECT = /^\s*(\*{3,5} ?spam ?\*{3,5}|\[spam\??\]|\{spam\??\})\s*/i;
 
-const MOST_NAMES = 2000;
-/** Names as written, each with its lower case, or with '' where it is ignored. */
-const names = new Map<string, string>();
-
-function nameOf(written: string): string {
-  let name = names.get(written);
-  if (name !== undefined) return name;
-  name = written.toLowerCase();
-  if (IGNORED.test(name)) name = '';
-  if (names.size === MOST_NAMES) names.clear();
-  // A copy, since a slice would keep its whole message alive.
-  names.set(structuredClone(written), structuredClone(name));
-  return name;
-}
-
 export function sentFields(fields: Field[]): SentField[] {
   const sent: SentField[] = [];
   // Stored mail has our verdict at our hop. Live mail has none: the filter removes any that came with it.
@@ -58,7 +43,8 @@ export function sentFields(fields: Field[]): SentField[] {
   let isLeading = true;
   for (let index = 0; index < fields.length; index++) {
     const written = fields[index][0];
-    const name = nameOf(written);
+    const name = written.toLowerCase();
+    if (IGNORED.test(name)) continue;
     let value = fields[index][1];
     if (name === 'subject') value = value.replace(VERDICT_IN_SUBJECT, '');
     else if (name === 'received') {
@@ -66,7 +52,7 @@ export function sentFields(fields: Field[]): SentField[] {
       if (isLeading) continue;
       value = value.replace(HOP_ID, '');
     }
-    if (name !== '') sent.push({ name, written, value, start: 0, end: 0 });
+    sent.push({ name, written, value, start: 0, end: 0 });
   }
   return sent;
 }
