@@ -5,7 +5,7 @@ import { createSecureContext } from 'node:tls';
 import { credsAuthenticator, type NodeConnectionOptions } from '@nats-io/transport-node';
 import { pathInConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
-import { reasonOf, UserError } from '../errors.ts';
+import { orExplain, UserError } from '../errors.ts';
 
 export interface Server {
   /** `host:port`, without credentials, so it may be logged. */
@@ -19,11 +19,8 @@ const DEFAULT_PORT = 4222;
 
 function fileOf(config: Config, setting: FileSetting): string | undefined {
   const path = config.cluster[setting];
-  try {
-    return path && readFileSync(pathInConfig(config, path), 'utf8').trim();
-  } catch (error) {
-    throw new UserError(`cannot read cluster.${setting}: ${reasonOf(error)}`);
-  }
+  const file = path && pathInConfig(config, path);
+  return file && orExplain(`cannot read cluster.${setting}`, () => readFileSync(file, 'utf8').trim());
 }
 
 function parseUrls(text: string): { url: URL; user: string; pass: string }[] {
@@ -45,11 +42,9 @@ function tlsOf(config: Config): { ca?: string; cert?: string; key?: string } | u
   if (ca === undefined && cert === undefined && key === undefined) return undefined;
   if (ca?.includes('-----BEGIN ') === false) throw new UserError('cluster.tls_ca is not a PEM file');
   if (!cert !== !key) throw new UserError('cluster.tls_cert and cluster.tls_key go together; set both');
-  try {
-    createSecureContext({ cert, key });
-  } catch (error) {
-    throw new UserError(`cluster.tls_cert and cluster.tls_key are not a PEM pair: ${reasonOf(error)}`);
-  }
+  orExplain('cluster.tls_cert and cluster.tls_key are not a PEM pair', () =>
+    createSecureContext({ cert, key }),
+  );
   return { ca, cert, key };
 }
 

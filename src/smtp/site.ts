@@ -7,7 +7,7 @@ import { createSecureContext } from 'node:tls';
 import { SMTPServer } from 'smtp-server';
 import { pathInConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
-import { reasonOf, UserError } from '../errors.ts';
+import { orExplain, UserError } from '../errors.ts';
 import type { Address } from '../net/address.ts';
 import { memberOf } from '../net/ip.ts';
 import { type NameLookup, nameLookup } from './reverse-name.ts';
@@ -27,14 +27,6 @@ export interface Site extends Settings {
   lookUpNames: NameLookup;
 }
 
-function checked<T>(problem: string, step: () => T): T {
-  try {
-    return step();
-  } catch (error) {
-    throw new UserError(`${problem} (${reasonOf(error)})`);
-  }
-}
-
 function loadTls(config: Config): Site['tls'] {
   const { tls_certificate, tls_key } = config.smtp;
   const certFile = tls_certificate && pathInConfig(config, tls_certificate);
@@ -45,10 +37,10 @@ function loadTls(config: Config): Site['tls'] {
   }
   const certName = `${certFile} (smtp.tls_certificate)`;
   const keyName = keyFile ? `${keyFile} (smtp.tls_key)` : `${certFile} (smtp.tls_key is not set)`;
-  const cert = checked(`cannot read ${certName}`, () => readFileSync(certFile));
-  const key = keyFile ? checked(`cannot read ${keyName}`, () => readFileSync(keyFile)) : cert;
-  checked(`${certName} must hold a certificate in PEM form`, () => createSecureContext({ cert }));
-  const privateKey = checked(`${keyName} must hold a private key in PEM form, without a passphrase`, () =>
+  const cert = orExplain(`cannot read ${certName}`, () => readFileSync(certFile));
+  const key = keyFile ? orExplain(`cannot read ${keyName}`, () => readFileSync(keyFile)) : cert;
+  orExplain(`${certName} must hold a certificate in PEM form`, () => createSecureContext({ cert }));
+  const privateKey = orExplain(`${keyName} must hold a private key in PEM form, without a passphrase`, () =>
     createPrivateKey(key),
   );
   if (!new X509Certificate(cert).checkPrivateKey(privateKey)) {

@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import Papa from 'papaparse';
-import { reasonOf, UserError } from '../../errors.ts';
+import { orExplain, UserError } from '../../errors.ts';
 import type { Row } from '../../scoring/evolved/cases.ts';
 import { featureNames } from '../../scoring/evolved/features.ts';
 
@@ -42,12 +42,8 @@ interface Line {
 
 /** Without empty rows, and without the empty columns that spreadsheets leave at the sides. */
 function linesOf(file: string): Line[] {
-  let text: string;
-  try {
-    text = legacyHookDecode(readFileSync(file), 'utf-8').replace(/\r\n?/g, '\n');
-  } catch (error) {
-    throw new UserError(`cannot read ${file}: ${reasonOf(error)}`);
-  }
+  const decoded = orExplain(`cannot read ${file}`, () => legacyHookDecode(readFileSync(file), 'utf-8'));
+  const text = decoded.replace(/\r\n?/g, '\n');
   const { delimiter } = Papa.parse(text.slice(-20_000), { skipEmptyLines: 'greedy' }).meta;
   const lines = Papa.parse<string[]>(text, { delimiter })
     .data.map((cells, at) => ({ number: at + 1, cells: cells.map((cell) => cell.trim()) }))

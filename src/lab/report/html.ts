@@ -2,7 +2,7 @@
 // words from mail, so all text is escaped and only its owner may read the file.
 import { writeFileSync } from 'node:fs';
 import { escapeUTF8 } from 'entities/escape';
-import { reasonOf, UserError } from '../../errors.ts';
+import { orExplain } from '../../errors.ts';
 import { printableLines } from '../../printable.ts';
 import { VERSION } from '../../version.ts';
 // The .js ending tells the build to keep ECharts out of the command's bundle.
@@ -72,9 +72,5 @@ ${element('title', title)}
 <main>${sections.map(section).join('\n')}</main>
 </html>
 `;
-  try {
-    writeFileSync(file, page, { mode: 0o600 });
-  } catch (error) {
-    throw new UserError(`cannot write the report ${file}: ${reasonOf(error)}`);
-  }
+  orExplain(`cannot write the report ${file}`, () => writeFileSync(file, page, { mode: 0o600 }));
 }
