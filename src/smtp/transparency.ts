@@ -11,19 +11,8 @@ const UNDECIDED = /(?:\r?\n(?:\.\r?)?|\r)$/;
 
 /** The text with CRLF for each bare LF, and with what `forDot` gives for each dot that follows an LF. */
 function mendLines(text: string, forDot: (text: string, at: number) => string): string {
-  let mended = '';
-  let from = 0;
-  for (let lf = text.indexOf('\n'); lf !== -1; lf = text.indexOf('\n', lf + 1)) {
-    if (text[lf - 1] !== '\r') {
-      mended += `${text.slice(from, lf)}\r`;
-      from = lf;
-    }
-    if (text[lf + 1] === '.') {
-      mended += text.slice(from, lf + 1) + forDot(text, lf + 1);
-      from = lf + 2;
-    }
-  }
-  return mended + text.slice(from);
+  const withDots = text.replace(/\n\./g, (_, lf) => `\n${forDot(text, lf + 1)}`);
+  return withDots.replace(/(?<!\r)\n/g, '\r\n');
 }
 
 /** Some clients stuff after a bare LF and some do not, so there only a doubled dot counts as stuffed. */
