@@ -1,8 +1,11 @@
-// How queued and held mail is listed and shown.
+// How queued mail, held mail and runs of training are listed and shown.
 import type { Example } from '../message/example.ts';
 import { printableLines } from '../printable.ts';
 import type { Waiting } from '../store/tables.ts';
+import type { RunCounts } from '../training/summary.ts';
 import { print, printJson, printTable, remark, shortened, shownTime } from './output.ts';
+
+const SOURCES_SHOWN = 3;
 
 /** `host` names the holder of mail that another host of the cluster holds. */
 export type Listed = Waiting & { id: string; host?: string };
@@ -45,4 +48,13 @@ export async function printMessage(item: Listed & { example: Example }): Promise
   ]);
   print();
   process.stdout.write(`${printableLines(text)}\n`);
+}
+
+function runRow({ id, spam, ham, time, sources }: RunCounts): string[] {
+  const more = sources.length > SOURCES_SHOWN ? ` and ${sources.length - SOURCES_SHOWN} more` : '';
+  return [id, `${spam}`, `${ham}`, shownTime(time), sources.slice(0, SOURCES_SHOWN).join(', ') + more];
+}
+
+export function printRuns(runs: RunCounts[]): void {
+  printTable([['Run', 'Spam', 'Ham', 'When', 'From'], ...runs.map(runRow)]);
 }

@@ -27,3 +27,7 @@ export async function settle(store: Store, config: Config, headStart?: HeadStart
   const { missing } = await new Classifier(store).update(config.scoring);
   if (missing) remark(`all mail is Unsure for now: ${missing}`);
 }
+
+export function announceRun(run: string): void {
+  print(`To take this run back: bogogate forget --run ${run}`);
+}

@@ -4,7 +4,7 @@ export const JOBS = {
   scan: () => import('../daemon/scan-job.ts'),
   classify: () => import('../cli/classify/job.ts'),
   headStart: () => import('../training/head-start-job.ts'),
-  fit: () => import('../training/fit-job.ts'),
+  fit: () => import('../training/model.ts'),
   checkStore: () => import('../store/check-job.ts'),
 };
 

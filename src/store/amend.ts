@@ -2,7 +2,7 @@
 // transaction, so the wordlist always equals the imports plus each live example times its repeats.
 import { type Example, type Label, type Reading, withSignals } from '../message/example.ts';
 import type { Labelled } from '../scoring/scorer.ts';
-import { Tally } from '../tokens/tally.ts';
+import { Tally } from '../tokens/token-counts.ts';
 import { TOKENIZER_VERSION, tokenize } from '../tokens/tokenize.ts';
 import { noteStepBack } from './clock.ts';
 import {

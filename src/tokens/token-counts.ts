@@ -2,6 +2,7 @@
 import { withRoom } from './arrays.ts';
 import type { Hashes } from './hash.ts';
 import { HashIndex } from './hash-index.ts';
+import type { Tokens } from './tokens.ts';
 
 export class TokenCounts {
   readonly index = new HashIndex();
@@ -37,4 +38,23 @@ export class TokenCounts {
 
 function addAt(counts: Int32Array, numbers: Int32Array, change: number): void {
   for (let at = 0; at < numbers.length; at++) counts[numbers[at]] += change;
+}
+
+/** Sums signed changes to token counts over a batch of messages, making each token's text only once. */
+export class Tally {
+  private readonly counts = new TokenCounts();
+  private readonly texts: string[] = [];
+
+  add(tokens: Tokens, spam: number, ham: number): void {
+    const numbers = this.counts.addAll(tokens, spam, ham);
+    for (let at = 0; at < numbers.length; at++)
+      if (numbers[at] === this.texts.length) this.texts.push(tokens.text(at));
+  }
+
+  /** The tokens whose changes did not cancel out, in the order that they first came. */
+  *rows(): Iterable<[token: string, spam: number, ham: number]> {
+    const { spam, ham } = this.counts;
+    for (const [number, token] of this.texts.entries())
+      if (spam[number] !== 0 || ham[number] !== 0) yield [token, spam[number], ham[number]];
+  }
 }

@@ -1,15 +1,17 @@
 // Derives a scorer's model from the ledger, and switches to it in one transaction. The fit itself reads
 // one snapshot and holds no lock.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Config } from '../config/schema.ts';
 import type { ScoringSettings } from '../config/sections/scoring.ts';
 import { loadMethod } from '../scoring/methods.ts';
 import type { Training } from '../scoring/scorer.ts';
 import { rebuildWordlist } from '../store/amend.ts';
 import { settingsInForce } from '../store/applied.ts';
+import { Environment } from '../store/environment.ts';
 import { storedImports } from '../store/imports.ts';
 import { liveExamples, needsRebuild, OVERLAY_LIMIT } from '../store/ledger.ts';
 import { modelStamp, switchModel } from '../store/models.ts';
-import type { Store } from '../store/store.ts';
+import { openExistingStore, type Store } from '../store/store.ts';
 import { storedWordlist } from '../store/wordlist.ts';
 import { MINUTE, SECOND } from '../time.ts';
 
@@ -41,6 +43,12 @@ export async function fitModel(store: Store, configured: ScoringSettings): Promi
 
   const { serial } = store.state;
   switchModel(store, { settings, serial, model: method.fit?.(storedTraining(store), settings) });
+}
+
+/** The daemon's fit, as a job. */
+export function start({ data, scoring }: Pick<Config, 'data' | 'scoring'>): () => Promise<void> {
+  Environment.checksWhole = true;
+  return () => fitModel(openExistingStore(data), scoring);
 }
 
 function fittedSerial(store: Store, configured: ScoringSettings): number {

@@ -18,9 +18,9 @@ import {
 } from '../../training/forget.ts';
 import { summarise } from '../../training/summary.ts';
 import { type Call, Command } from '../command.ts';
+import { printRuns } from '../listing.ts';
 import { namedMessages } from '../named-messages.ts';
 import { print, printTable, shortened } from '../output.ts';
-import { printRuns } from '../runs.ts';
 import { settle } from '../settle.ts';
 
 type Flags = Omit<Selection, 'fingerprints'> & { dryRun?: boolean };

@@ -15,8 +15,8 @@ import type { Problem } from '../../training/folders/problems.ts';
 import { type Summary, summarise } from '../../training/summary.ts';
 import { openClassifier } from '../classifier.ts';
 import { type Call, Command } from '../command.ts';
+import { printRuns } from '../listing.ts';
 import { print, printJson, printTable, shownBytes, shownTime } from '../output.ts';
-import { printRuns } from '../runs.ts';
 
 interface Report extends Status, Summary {
   config: string | undefined;

@@ -11,8 +11,7 @@ import { listCorpora, type Trained, type TrainingRun, trainCorpora } from '../..
 import { countArgument } from '../arguments.ts';
 import { type Call, Command } from '../command.ts';
 import { print, remark, withProgress } from '../output.ts';
-import { announceRun } from '../runs.ts';
-import { settle } from '../settle.ts';
+import { announceRun, settle } from '../settle.ts';
 
 export interface TrainFlags {
   spam?: string[];

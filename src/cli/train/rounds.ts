@@ -2,8 +2,8 @@
 
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
 import { counted } from '../../counted.ts';
-import { repetition } from '../../lab/rounds/repetition.ts';
-import { roundsSection } from '../../lab/rounds/rounds-report.ts';
+import { lineChart, percent, type Section } from '../../lab/report/document.ts';
+import { type Repetition, repetition } from '../../lab/rounds/repetition.ts';
 import { loadMethod } from '../../scoring/methods.ts';
 import { amend } from '../../store/amend.ts';
 import { settingsInForce } from '../../store/applied.ts';
@@ -18,6 +18,39 @@ import { showReport } from '../lab/show.ts';
 import { print, remark } from '../output.ts';
 
 const BUILT_ON_COUNTS: ScoringSettings['scorer'][] = ['fisher', 'central-limit-2', 'central-limit-3'];
+
+/** The paper's table and figure. */
+function roundsSection({ rounds, best, train, test }: Repetition, scorer: string): Section {
+  const shares = rounds.map(({ missed, wrong }) => [
+    missed / test.spam,
+    wrong.ham / train.ham,
+    wrong.spam / train.spam,
+  ]);
+  const rows = rounds.map(({ cutoff, missed, wrong }, run) => [
+    ...[run, missed, wrong.ham, wrong.spam].map(String),
+    ...shares[run].map((share) => percent(share)),
+    cutoff.toFixed(6),
+    run === best ? 'best' : '',
+  ]);
+  const head = ['run', 'testfn', 'trainfp', 'trainfn', 'testfnpc', 'trainfppc', 'trainfnpc', 'cutoff', ''];
+  const series = ['held-out spam missed', 'training ham wrong', 'training spam wrong'].map(
+    (name, column) => ({
+      name,
+      points: shares.map((row, run): [number, number] => [run, 100 * row[column]]),
+    }),
+  );
+  return {
+    title: `Repetitive training, scored by ${scorer}`,
+    blocks: [
+      { text: `${train.spam} spam and ${train.ham} ham train; ${test.spam} and ${test.ham} are held out.` },
+      {
+        text: 'testfn: held-out spam missed. trainfp and trainfn: training ham and spam that are wrong or Unsure.',
+      },
+      { table: [head, ...rows] },
+      { charts: [lineChart('Error by round', { name: 'round' }, { name: '%', min: 0 }, series)] },
+    ],
+  };
+}
 
 function record(store: Store, repeats: Map<string, number>, run: string): void {
   const now = Date.now();

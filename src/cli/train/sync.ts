@@ -20,8 +20,7 @@ import type { Tally } from '../../training/folders/scan.ts';
 import type { Call } from '../command.ts';
 import type { TrainFlags } from '../commands/train.ts';
 import { print, remark } from '../output.ts';
-import { announceRun } from '../runs.ts';
-import { settle } from '../settle.ts';
+import { announceRun, settle } from '../settle.ts';
 
 function givenGlobs({ spam = [], ham = [] }: TrainFlags): Globs | undefined {
   if ([...spam, ...ham].includes(STANDARD_INPUT)) {

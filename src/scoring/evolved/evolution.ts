@@ -2,7 +2,7 @@
 import { type Random, shuffle } from '../random.ts';
 import { Breeder } from './breeder.ts';
 import { type Cases, type Rates, ratesOf } from './cases.ts';
-import { Interpreter } from './interpreter.ts';
+import { type Interpreter, interpreterFor } from './interpreter.ts';
 import type { Program } from './program.ts';
 
 const CASES_PER_EVALUATION = 400;
@@ -44,7 +44,7 @@ interface Rated extends Ranked {
 }
 
 function rated(program: Program, interpreter: Interpreter, { columns, labels }: Cases, first = 0): Rated {
-  const rates = ratesOf(interpreter.run(program, columns, first), labels, first);
+  const rates = ratesOf(interpreter(program, columns, first), labels, first);
   return { program, rates, fitness: rates.all - NODE_COST * program.length };
 }
 
@@ -54,7 +54,7 @@ function rated(program: Program, interpreter: Interpreter, { columns, labels }: 
  */
 function byClarity(program: Program, interpreter: Interpreter, { columns, labels }: Cases): Ranked {
   if (program[0] !== '<') return { program, fitness: -1 };
-  const leads = interpreter.run(program.with(0, '-'), columns);
+  const leads = interpreter(program.with(0, '-'), columns);
   let error = 0;
   for (let row = 0; row < leads.length; row++) {
     const spamicity = 0.5 - (0.5 * leads[row]) / (1 + Math.abs(leads[row]));
@@ -97,8 +97,8 @@ function parentFrom(population: Ranked[], champions: Ranked[], random: Random): 
 /** It stops when a program gets all its 400 cases right, or after the last generation. */
 export function evolve(cases: Cases, size: Size, random: Random, onGeneration?: () => void): Evolution {
   const breeder = new Breeder(cases.columns.length, random);
-  const onSample = new Interpreter(CASES_PER_EVALUATION);
-  const onAll = new Interpreter(cases.labels.length);
+  const onSample = interpreterFor(CASES_PER_EVALUATION);
+  const onAll = interpreterFor(cases.labels.length);
   const history: Generation[] = [];
   let champions: Ranked[] = [];
   let programs = Array.from({ length: size.population }, (_, at) => breeder.grown('boolean', 1 + (at % 4)));

@@ -39,33 +39,29 @@ const OPERATIONS: Record<Operator, Operation> = {
   },
 };
 
-export class Interpreter {
-  private readonly rows: number;
+/** Gives the program's value in each row from `first` on. That is valid until the next call. */
+export type Interpreter = (program: Program, columns: Column[], first?: number) => Column;
+
+export function interpreterFor(rows: number): Interpreter {
   /** Room for a result at each height of the stack. */
-  private readonly results: Column[] = [];
-
-  constructor(rows: number) {
-    this.rows = rows;
-  }
-
-  /** The program's value in each row from `first` on. Valid until the next call. */
-  run(program: Program, columns: Column[], first = 0): Column {
+  const results: Column[] = [];
+  return (program, columns, first = 0) => {
     const stack: Column[] = [];
     let height = 0;
     for (let at = program.length - 1; at >= 0; at--) {
       const node = program[at];
       if (typeof node === 'object') {
-        stack[height++] = columns[node.feature].subarray(first, first + this.rows);
+        stack[height++] = columns[node.feature].subarray(first, first + rows);
         continue;
       }
       const top = height - 1;
       if (typeof node === 'string') height -= OPERATORS[node].takes.length;
-      this.results[height] ??= new Float64Array(this.rows);
-      const out = this.results[height];
+      results[height] ??= new Float64Array(rows);
+      const out = results[height];
       if (typeof node === 'string') OPERATIONS[node](out, stack[top], stack[top - 1], stack[top - 2]);
       else out.fill(Number(node));
       stack[height++] = out;
     }
     return stack[0];
-  }
+  };
 }

@@ -2,7 +2,7 @@
 // that they were not bred on. It is plain data, which is checked before it is interpreted.
 import * as v from 'valibot';
 import { featureNames } from './features.ts';
-import { Interpreter } from './interpreter.ts';
+import { interpreterFor } from './interpreter.ts';
 import { isWellTyped, MOST_NODES, OPERATORS, type Operator, type Program } from './program.ts';
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
@@ -31,10 +31,10 @@ export function isRule(data: unknown): data is Rule {
   return data.programs.flat().every((one) => typeof one !== 'object' || one.feature < features);
 }
 
-const onOneRow = new Interpreter(1);
+const onOneRow = interpreterFor(1);
 
 /** How many programs call a message with these features spam. */
 export function votesOn(features: number[], programs: Program[]): number {
   const columns = features.map((value) => Float64Array.of(value));
-  return programs.reduce((votes, program) => votes + onOneRow.run(program, columns)[0], 0);
+  return programs.reduce((votes, program) => votes + onOneRow(program, columns)[0], 0);
 }

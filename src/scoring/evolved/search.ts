@@ -3,12 +3,11 @@ import type { Example, Label } from '../../message/example.ts';
 import { type Random, seeded } from '../random.ts';
 import { type Cases, casesOf, type Rates, type Row, ratesOf } from './cases.ts';
 import { type Evolution, evolve, type Size } from './evolution.ts';
-import { featuresOf, textOf } from './features.ts';
-import { Interpreter } from './interpreter.ts';
+import { chosenWords, featuresOf, type LabelledText, textOf } from './features.ts';
+import { interpreterFor } from './interpreter.ts';
 import type { Program } from './program.ts';
 import { type Rule, votesOn } from './rule.ts';
 import { simplified } from './simplify.ts';
-import { chosenWords, type LabelledText } from './vocabulary.ts';
 
 export interface Effort extends Size {
   seed: number;
@@ -35,7 +34,7 @@ export interface Winner extends Evolution {
 }
 
 export function ratesOn({ columns, labels }: Cases, program: Program): Rates {
-  return ratesOf(new Interpreter(labels.length).run(program, columns), labels);
+  return ratesOf(interpreterFor(labels.length)(program, columns), labels);
 }
 
 /** Best first. A run is bred on all the rows, unless `casesFor` draws others for it. */

@@ -1,7 +1,7 @@
 // Cuts from a program whatever does not help on the training cases: dead branches, constant
 // arithmetic, double negation, and terms that decide too few cases to be more than chance.
 import { type Cases, ratesOf } from './cases.ts';
-import { Interpreter } from './interpreter.ts';
+import { interpreterFor } from './interpreter.ts';
 import { constant, endOf, type Program, subtree, typeOf, withSubtree } from './program.ts';
 
 /** Each smaller tree that could stand for the subtree at `start`: a part of it, or its value in the first case. */
@@ -11,15 +11,15 @@ function standIns(program: Program, start: number, columns: Cases['columns']): P
   const trees: Program[] = [];
   for (let at = start + 1; at < end; at++) if (typeOf(program[at]) === type) trees.push(subtree(program, at));
   if (type === 'boolean') return [...trees, [true], [false]];
-  const value = new Interpreter(1).run(subtree(program, start), columns)[0];
+  const value = interpreterFor(1)(subtree(program, start), columns)[0];
   return Number.isFinite(value) ? [...trees, [constant(value)]] : trees;
 }
 
 /** The result is well typed. It loses at most `nodeCost` of accuracy for each node that goes. */
 export function simplified(program: Program, { columns, labels }: Cases, nodeCost: number): Program {
-  const onAll = new Interpreter(labels.length);
+  const onAll = interpreterFor(labels.length);
   const fitnessOf = (candidate: Program): number =>
-    ratesOf(onAll.run(candidate, columns), labels).all - nodeCost * candidate.length;
+    ratesOf(onAll(candidate, columns), labels).all - nodeCost * candidate.length;
 
   let best = program;
   let fitness = fitnessOf(best);

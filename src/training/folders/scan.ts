@@ -2,17 +2,20 @@
 // Labels and observations are written in one transaction, so an interrupted scan loses and repeats nothing.
 import type { Label } from '../../message/example.ts';
 import { type Amendment, amend } from '../../store/amend.ts';
+import { latestEvent } from '../../store/entry.ts';
 import * as stored from '../../store/folders.ts';
 import { type Departure, type FolderRecord, type History, NO_HISTORY } from '../../store/folders.ts';
+import { entryOf, trainedExample } from '../../store/ledger.ts';
 import { noteRun } from '../../store/runs.ts';
 import type { Store } from '../../store/store.ts';
+import { evidenceOf } from './evidence.ts';
 import type { Folder, Listing, Observation } from './folder.ts';
 import { labelOfRole } from './roles.ts';
-import { historyFromTraining } from './trained-history.ts';
 import { type UserAction, userActionOf, withUserAction } from './user-actions.ts';
 
 /** How many messages are held in memory, and written in one transaction. */
 const BATCH_SIZE = 500;
+const TRAINED_FOLDER = /^train:(.+?)(?:\/cur|\/new)?$/;
 
 export interface Tally extends Record<Label, number> {
   /** How many of the new labels replaced the other one. */
@@ -112,12 +115,32 @@ async function readKeys(scan: Scan, folder: ChangedFolder, keys: string[]): Prom
   return read + (await writeBatch(scan, folder, batch));
 }
 
+/**
+ * The history of a delivery that no scan has seen. It has one if `train` gave it the other label, in one of
+ * the owner's folders that stands for that label, and it has come to `folder` since.
+ */
+function historyFromTraining({ store, owned }: Scan, folder: Folder, found: Observation): History {
+  const { id, fingerprint, time } = found;
+  if (!fingerprint) return NO_HISTORY;
+  const entry = entryOf(store, fingerprint);
+  const event = entry && latestEvent(entry);
+  if (!event || event.label === labelOfRole(folder.role) || event.time >= time) return NO_HISTORY;
+
+  const path = TRAINED_FOLDER.exec(event.source)?.[1];
+  const origin = path && owned.find((other) => other.source === `folder:${path}`);
+  if (!origin || labelOfRole(origin.role) !== event.label) return NO_HISTORY;
+  const example = trainedExample(store, fingerprint);
+  if (!example || evidenceOf(example, fingerprint, folder.user).id !== id) return NO_HISTORY;
+  const place = { folder: origin.id, key: '', label: event.label, at: event.time + 1 };
+  return { ...NO_HISTORY, places: [place], leftAt: time };
+}
+
 /** It includes this scan's departures, unless the message has only changed its key within `folder`. */
-function historyBefore({ store, owned, departures }: Scan, folder: KnownFolder, found: Observation): History {
-  const known = stored.historyOf(store, folder.record.owner, found.id);
+function historyBefore(scan: Scan, folder: KnownFolder, found: Observation): History {
+  const known = stored.historyOf(scan.store, folder.record.owner, found.id);
   if (known.places.some((place) => place.folder === folder.id)) return known;
-  const history = (departures.get(found.id) ?? []).reduce(stored.withDeparture, known);
-  return history === NO_HISTORY ? historyFromTraining(store, owned, folder, found) : history;
+  const history = (scan.departures.get(found.id) ?? []).reduce(stored.withDeparture, known);
+  return history === NO_HISTORY ? historyFromTraining(scan, folder, found) : history;
 }
 
 /** Gives how many keys are now known. */

@@ -6,7 +6,7 @@ import { tested } from '../../../src/lab/trials.ts';
 import { loadMethod } from '../../../src/scoring/methods.ts';
 import { seeded } from '../../../src/scoring/random.ts';
 import { bandOf } from '../../../src/scoring/scorer.ts';
-import { Tally } from '../../../src/tokens/tally.ts';
+import { Tally } from '../../../src/tokens/token-counts.ts';
 import { tokenize } from '../../../src/tokens/tokenize.ts';
 import { corpus, settings } from './samples.ts';
 

@@ -5,13 +5,12 @@ import { Breeder } from '../../../src/scoring/evolved/breeder.ts';
 import { casesOf, ratesOf } from '../../../src/scoring/evolved/cases.ts';
 import { evolve } from '../../../src/scoring/evolved/evolution.ts';
 import { evolved } from '../../../src/scoring/evolved/evolved.ts';
-import { featureNames, featuresOf } from '../../../src/scoring/evolved/features.ts';
-import { Interpreter } from '../../../src/scoring/evolved/interpreter.ts';
+import { chosenWords, featureNames, featuresOf } from '../../../src/scoring/evolved/features.ts';
+import { interpreterFor } from '../../../src/scoring/evolved/interpreter.ts';
 import { isWellTyped, MOST_NODES } from '../../../src/scoring/evolved/program.ts';
 import { isRule } from '../../../src/scoring/evolved/rule.ts';
 import { ratesOn } from '../../../src/scoring/evolved/search.ts';
 import { simplified } from '../../../src/scoring/evolved/simplify.ts';
-import { chosenWords } from '../../../src/scoring/evolved/vocabulary.ts';
 import { seeded } from '../../../src/scoring/random.ts';
 
 const [a, b, c] = [0, 1, 2].map((feature) => ({ feature }));
@@ -81,12 +80,12 @@ test('crossover and mutation keep programs well typed, and within the size limit
 test('a column at a time gives what a row at a time gives', () => {
   const table = rows(12, () => true);
   const { columns } = casesOf(table);
-  const interpreter = new Interpreter(10);
+  const interpreter = interpreterFor(10);
   fc.assert(
     fc.property(fc.integer(), (seed) => {
       for (const program of descendants(seed, 120).slice(-10)) {
         const expected = table.slice(2).map(({ features }) => Number(checkedValue(program, features)));
-        expect([...interpreter.run(program, columns, 2)]).toEqual(expected);
+        expect([...interpreter(program, columns, 2)]).toEqual(expected);
       }
     }),
     { numRuns: 40 },

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readMessage } from '../../../src/message/reader.ts';
 import { hashOf } from '../../../src/tokens/hash.ts';
-import { Tally } from '../../../src/tokens/tally.ts';
+import { Tally } from '../../../src/tokens/token-counts.ts';
 import { featuresOf, tokenize } from '../../../src/tokens/tokenize.ts';
 import { bytes, sample } from '../../support/message-mail.ts';
 import { describeWith } from '../../support/needs.ts';
