@@ -19,8 +19,7 @@ type Parameters = Map<string, string>;
 
 function parametersOf(value: string): Parameters {
   const parameters: Parameters = new Map();
-  PARAMETER.lastIndex = 0;
-  for (let match = PARAMETER.exec(value); match; match = PARAMETER.exec(value)) {
+  for (const match of value.matchAll(PARAMETER)) {
     const name = match[1].toLowerCase();
     if (!parameters.has(name)) parameters.set(name, match[2]?.replace(/\\(["\\])/g, '$1') ?? match[3].trim());
   }
@@ -50,7 +49,6 @@ function parameter(parameters: Parameters, name: string): { bytes: string; chars
 }
 
 function fileName(parameters: Parameters, name: string, bodyCharset: string): string {
-  if (parameters.size === 0) return '';
   const { bytes, charset } = parameter(parameters, name);
   const text = charset ? decodeText(bytes, charset) : decodeValue(bytes, bodyCharset);
   // The end has the extension.

@@ -49,10 +49,9 @@ function loadTls(config: Config): Site['tls'] {
   return { cert, key };
 }
 
+/** The configuration must have passed `checkServable`, which asks for a next hop. */
 export function siteOf(config: Config): Site {
   const { smtp } = config;
-  if (!smtp.upstream)
-    throw new UserError('the proxy needs a next hop: give --upstream, or set smtp.upstream');
   const tls = loadTls(config);
   const name = smtp.hostname ?? hostname();
   const library = new SMTPServer({
@@ -68,7 +67,7 @@ export function siteOf(config: Config): Site {
   });
   return {
     ...smtp,
-    upstream: smtp.upstream,
+    upstream: smtp.upstream as Address,
     hostname: name,
     maxMessageBytes: smtp.max_message_mb * 2 ** 20,
     isAfterQueue: smtp.placement === 'content_filter',

@@ -9,7 +9,6 @@ export class TokenCounts {
   /** The counts, by the number that `index` gives. */
   spam = new Int32Array(0);
   ham = new Int32Array(0);
-  private numbers = new Int32Array(0);
 
   /** Adds signed counts to one token. */
   add(low: number, high: number, spam: number, ham: number): void {
@@ -19,10 +18,9 @@ export class TokenCounts {
     this.ham[number] += ham;
   }
 
-  /** Adds signed counts to each, and returns their numbers, which hold until the next call. */
+  /** Adds signed counts to each, and returns their numbers. */
   addAll(hashes: Hashes, spam: number, ham: number): Int32Array {
-    this.numbers = withRoom(this.numbers, hashes.length);
-    const numbers = this.numbers.subarray(0, hashes.length);
+    const numbers = new Int32Array(hashes.length);
     this.index.addAll(hashes, numbers);
     this.makeRoom();
     if (spam !== 0) addAt(this.spam, numbers, spam);
