@@ -25,6 +25,8 @@ const UNREADABLE: [magic: string, reason: string][] = [
   ['\xfe\xff', 'saved as UTF-16; save the original message as .eml'],
 ];
 
+type Source = Generator<Buffer> | NodeJS.AsyncIterator<Buffer>;
+
 const scratch = Buffer.allocUnsafeSlow(READ_SIZE);
 
 /** Synchronous, as a trip through the thread pool costs more than a message. */
@@ -45,10 +47,9 @@ function compressionOf(head: Buffer): Compression | undefined {
   return COMPRESSED.find((form) => magic.startsWith(form[0]))?.[1];
 }
 
-/** No chunk is ever overwritten. */
-export async function* chunksOf(path: string): AsyncGenerator<Buffer> {
-  const source = path === STANDARD_INPUT ? process.stdin[Symbol.asyncIterator]() : fileChunks(path);
-  let head: Buffer = Buffer.alloc(0);
+/** `start` is what was taken from the source already. */
+async function* streamed(start: Buffer, source: Source): AsyncGenerator<Buffer> {
+  let head = start;
   async function* rejoined(): AsyncGenerator<Buffer> {
     yield head;
     yield* source;
@@ -58,11 +59,21 @@ export async function* chunksOf(path: string): AsyncGenerator<Buffer> {
     while (head.length < MAGIC_BYTES) {
       const next = await source.next();
       if (next.done) break;
-      head = head.length > 0 ? Buffer.concat([head, next.value]) : next.value;
+      head = Buffer.concat([head, next.value]);
     }
     const compression = compressionOf(head);
     yield* compression ? (await import('./compression.ts')).unpacked(rejoined(), compression) : rejoined();
   } finally {
     await source.return?.(undefined);
   }
+}
+
+/** No chunk is ever overwritten. A small plain file comes whole, as a stream would cost more than reading it. */
+export function chunksOf(path: string): Buffer[] | AsyncIterable<Buffer> {
+  if (path === STANDARD_INPUT) return streamed(Buffer.alloc(0), process.stdin[Symbol.asyncIterator]());
+  const source = fileChunks(path);
+  const first: Buffer = source.next().value ?? Buffer.alloc(0);
+  const second = source.next();
+  if (!second.done) return streamed(Buffer.concat([first, second.value]), source);
+  return compressionOf(first) ? streamed(first, source) : [first];
 }
