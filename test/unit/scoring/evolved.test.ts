@@ -9,8 +9,7 @@ import { chosenWords, featureNames, featuresOf } from '../../../src/scoring/evol
 import { interpreterFor } from '../../../src/scoring/evolved/interpreter.ts';
 import { isWellTyped, MOST_NODES } from '../../../src/scoring/evolved/program.ts';
 import { isRule } from '../../../src/scoring/evolved/rule.ts';
-import { ratesOn } from '../../../src/scoring/evolved/search.ts';
-import { simplified } from '../../../src/scoring/evolved/simplify.ts';
+import { ratesOn, simplified } from '../../../src/scoring/evolved/search.ts';
 import { seeded } from '../../../src/scoring/random.ts';
 
 const [a, b, c] = [0, 1, 2].map((feature) => ({ feature }));
