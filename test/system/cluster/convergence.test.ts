@@ -5,7 +5,6 @@ import { startAfresh } from '../../../src/cluster/link.ts';
 import {
   applyMessages,
   collectChanges,
-  isBlank,
   markPending,
   queueChanges,
   recordOf,
@@ -16,6 +15,7 @@ import { ClusterTable } from '../../../src/store/cluster.ts';
 import {
   clearedUpTo,
   labelOf,
+  lastChange,
   timeAfter,
   withLabel,
   without,
@@ -25,6 +25,9 @@ import { enqueue } from '../../../src/store/queue.ts';
 import { openStore } from '../../../src/store/store.ts';
 import { scratch } from '../../support/scratch.ts';
 import { trainingOf } from './site.ts';
+
+/** There is nothing to say of the message: it left the queue, and nobody ever decided on it. */
+const isBlank = ({ entry, waiting }) => lastChange(entry) === 0 && !waiting;
 
 const QUEUE = { max_count: 100, max_age_days: 30, exclude_recipients: [] };
 const FINGERPRINTS = ['a', 'b'].map((digit) => digit.repeat(32));
