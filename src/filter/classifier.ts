@@ -107,7 +107,7 @@ export class Classifier {
     for (const fingerprint of changedSince(this.store, since)) {
       const labelled = labelledExample(this.store, fingerprint);
       const withdrawn = !labelled && withdrawnFeatures(this.store, fingerprint);
-      if (labelled) loaded.scorer.learn({ fingerprint, ...labelled });
+      if (labelled) loaded.scorer.learn(labelled);
       else if (withdrawn) loaded.scorer.unlearn?.(fingerprint, withdrawn);
       loaded.overlaid.set(fingerprint, labelled?.label);
     }

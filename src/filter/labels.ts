@@ -1,13 +1,9 @@
 // Whose verdict a label fixes. The postmaster's label fixes it for every recipient, and a user's for that user
 // alone. All labels train the one model, whoever gave them. All here is pure.
 import type { Label } from '../message/example.ts';
-import type { Entry, LabelEvent } from '../store/entry.ts';
-import { AUTOMATIC, isFolderSource } from '../training/label.ts';
+import { type Entry, isUsers } from '../store/entry.ts';
+import { AUTOMATIC } from '../training/label.ts';
 import { type UserLabel, unsure, type Verdict } from './task.ts';
-
-function isUsers({ source, forUser }: LabelEvent): boolean {
-  return forUser || isFolderSource(source) || source === 'imapsieve';
-}
 
 /** The postmaster's latest label, and those that users gave since, oldest first. */
 export function bindingLabels({ decisions }: Entry): { site: Label | undefined; users: UserLabel[] } {

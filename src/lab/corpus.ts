@@ -9,6 +9,8 @@ export interface Sample extends Reading {
   label: Label;
   /** How many times the ledger counts it. */
   repeats?: number;
+  /** Whose label it is, where that is known. */
+  labeller?: string;
 }
 
 /** When it arrived, by its topmost Received field or else its Date. NaN where neither tells. */

@@ -7,7 +7,7 @@ import type { Part } from './example.ts';
 /** An address as the message gives it. */
 export interface Reference {
   target: string;
-  /** What a reader clicks on, or ''. */
+  /** What a reader clicks on, an image's description, or ''. */
   text: string;
   isImage: boolean;
 }
@@ -21,6 +21,8 @@ export interface Page {
   references: Reference[];
   /** The text outside links and styles, where a mail client may make links of addresses. */
   unlinked: string;
+  /** The names of the first opening tags, in order. */
+  tags: string[];
 }
 
 // A tag that separates words leaves one of these in the text. To the tokenizer they are all spaces.
@@ -28,17 +30,17 @@ const LINE_BREAK = '\v';
 const BLOCK_EDGE = '\f';
 const IMAGE = '\r';
 
-function tags<T>(names: string, value: T): [string, T][] {
+function each<T>(names: string, value: T): [string, T][] {
   return names.split(' ').map((name) => [name, value]);
 }
 
 /** Any other tag, known or made up, can stand inside a word. */
 const SEPARATORS = new Map([
-  ...tags('br hr p h1 h2 h3 h4 h5 h6', LINE_BREAK),
-  ...tags('div td th tr table li ul ol dd dt title body center blockquote option pre', BLOCK_EDGE),
-  ...tags('img', IMAGE),
+  ...each('br hr p h1 h2 h3 h4 h5 h6', LINE_BREAK),
+  ...each('div td th tr table li ul ol dd dt title body center blockquote option pre', BLOCK_EDGE),
+  ...each('img', IMAGE),
 ]);
-const ADDRESS_ATTRIBUTES = new Map([...tags('a area base', 'href'), ['form', 'action'], ['img', 'src']]);
+const ADDRESS_ATTRIBUTES = new Map([...each('a area base', 'href'), ['form', 'action'], ['img', 'src']]);
 const IN_MARKUP = new Set(['a', 'img', 'font']);
 const NEVER_SHOWN = new Set(['style', 'script', 'iframe', 'noembed', 'noframes']);
 /** These have no content, or all of it, and hiding that would leave nothing to read. */
@@ -47,11 +49,13 @@ const CANNOT_HIDE = new Set('br hr img input meta link area col wbr html body'.s
 // A style is matched from its colon, which is far quicker to search for than its property.
 const HIDDEN =
   /:(?:(?<=display ?:)\s*none|(?<=visibility ?:)\s*hidden|(?<=opacity ?:)\s*0(?![.\d]))|\shidden[=>]/i;
+const DESCRIPTION = /\salt=["']([^"]{0,100})["']/i;
+const MOST_TAGS = 200;
 const TINY_FONT = /:(?<=font-size ?:)\s*(?:0(?![.\d])|[12]p[xt])/i;
 
 class PageReader implements TokenizerCallbacks {
   private readonly html: string;
-  private readonly page: Page = { text: '', markup: '', references: [], unlinked: '' };
+  private readonly page: Page = { text: '', markup: '', references: [], unlinked: '', tags: [] };
   private readonly pieces: string[] = [];
   /** The last tag if it was an opening one, where its attributes start, and its address. */
   private tag = '';
@@ -113,6 +117,8 @@ class PageReader implements TokenizerCallbacks {
     const attributes = this.html.slice(this.attributesAt, end + 1);
     this.passTag(tag, 1);
     if (IN_MARKUP.has(tag)) page.markup += attributes;
+    if (page.tags.length < MOST_TAGS) page.tags.push(tag);
+    if (address?.isImage) address.text = DESCRIPTION.exec(attributes)?.[1] ?? '';
     if (address) page.references.push(address);
     if (tag === 'a') this.openLink = address;
     if (this.hider.depth > 0 || CANNOT_HIDE.has(tag)) return;
@@ -163,7 +169,7 @@ class PageReader implements TokenizerCallbacks {
 
 export function pageOf({ type, text }: Part): Page {
   if (type === 'text/html') return new PageReader(text).read();
-  return { text, markup: '', references: [], unlinked: text };
+  return { text, markup: '', references: [], unlinked: text, tags: [] };
 }
 
 /** The text of an HTML page, with lines where its tags put them. */

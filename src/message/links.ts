@@ -13,6 +13,8 @@ export interface Link {
 }
 
 const WRITTEN_URL = /\b(?:https?:\/\/|www\.)[^\s<>"')\]]+/gi;
+const WEB_ADDRESS =
+  /^\s*(?:https?:\/\/|(?=www\.))(?:[^\s/\\?#]{0,300}@)?([\p{L}\w.%-]{1,200})([^\s"'<>]{0,40})/iu;
 const HARMLESS_SCHEMES = new Set(['mailto:', 'tel:', 'cid:']);
 const WRITTEN_HOST = /^[\0- ]*(?:https?|wss?|ftp|file):[/\\]*(?:[^/\\?#]*@)?([^/\\?#]*)/i;
 /** RFC 1035 section 2.3.4. */
@@ -39,10 +41,24 @@ export function hostOf(target: string): string | undefined {
   return url.hostname.replace(/[.,;!]{1,5}$/, '') || url.protocol;
 }
 
-function linkTo(host: string, text: string): Link {
+/** A web address's host and the start of its path, as they are written. Far quicker than `hostOf`. */
+export function webAddressOf(target: string): { host: string; path: string } | undefined {
+  const found = WEB_ADDRESS.exec(target);
+  return found ? { host: found[1], path: found[2] } : undefined;
+}
+
+/** The host that a link's text names, if that is on another site than the link leads to. */
+export function posesAs(host: string, text: string): string | undefined {
+  if (!text.includes('.')) return undefined;
   const { hostname, isIcann } = parse(text.trim());
-  const poses = hostname && isIcann && hostname.includes('.') && siteOf(hostname) !== siteOf(host);
-  return poses ? { host, posesAs: hostname } : { host };
+  return hostname && isIcann && hostname.includes('.') && siteOf(hostname) !== siteOf(host)
+    ? hostname
+    : undefined;
+}
+
+function linkTo(host: string, text: string): Link {
+  const named = posesAs(host, text);
+  return named ? { host, posesAs: named } : { host };
 }
 
 /** Each host that a reader can be led to, once. Those that pose as another come first. */

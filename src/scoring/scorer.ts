@@ -25,7 +25,11 @@ export interface Labelled {
   repeats: number;
 }
 
-export type LiveExample = Labelled & { fingerprint: string };
+export interface LiveExample extends Labelled {
+  fingerprint: string;
+  /** Whose label it is: `user NAME` or `source NAME`. A fit judges each labeller by the others. */
+  labeller?: string;
+}
 
 /** Counts that came without examples, from another filter's dump. */
 export interface Imported {
@@ -52,6 +56,38 @@ export interface Evidence {
   weight: number;
 }
 
+/** A user or source, many of whose labels of one class the rest of the training contradicts. */
+export interface LabellerDoubt {
+  labeller: string;
+  label: Label;
+  labels: number;
+  /** How many of those the model was fitted without. */
+  leftOut: number;
+}
+
+/** A label that looks wrong. */
+export interface Suspect {
+  fingerprint: string;
+  label: Label;
+  /** What the message would score without its label. */
+  spamicity: number;
+  isLeftOut: boolean;
+}
+
+/** What cross-validation showed of a model. */
+export interface FitReport {
+  /** How many messages the two shares were measured on: all but those left out. */
+  tested: Counts;
+  /** The shares of spam and of ham that were in the Spam band. */
+  caught: number;
+  hamAsSpam: number;
+  /** How many labels the model was fitted without, since they are most likely wrong. */
+  leftOut: number;
+  /** Both have the worst first. */
+  labellers: LabellerDoubt[];
+  suspects: Suspect[];
+}
+
 export interface Scorer {
   readonly cutoffs: Cutoffs;
   /** Says what training is missing, while it is too thin for any verdict but Unsure. */
@@ -60,6 +96,8 @@ export interface Scorer {
   score(example: Example): number;
   /** What `score` rested on, strongest first. */
   explain(example: Example): Evidence[];
+  /** The same in up to five plain sentences, strongest first. They may quote the message. */
+  reasons?(example: Example): string[];
   /** The example's tokens, spelt as `explain` spells them. Valid until the next example is read. */
   tokensOf(example: Example): Tokens;
   /** Takes in a label given since the fit, in memory. A scorer that reads only the wordlist needs none. */
@@ -81,6 +119,8 @@ export interface Method {
   fit?(training: Training, settings: ScoringSettings): Uint8Array;
   /** The same in steps, for a scorer that needs no wordlist and no repeats: it can start before all is stored. */
   startFit?(imports: Imported[]): Fitting;
+  /** Undefined where the training was too small to cross-validate. */
+  reportOf?(model: Uint8Array): FitReport | undefined;
   /** Must be quick at any size of model, which it may keep but not change. Without one, nothing is fitted yet. */
   load(model: Uint8Array | undefined, wordlist: Wordlist, settings: ScoringSettings): Scorer;
 }

@@ -54,6 +54,21 @@ export function labelOf(entry: Entry): Label | undefined {
   return latestEvent(entry)?.label ?? undefined;
 }
 
+/** Whether folder learning gave the label, from the disk or over IMAP. */
+export function isFolderSource(source: string): boolean {
+  return /^(folder|imap):/.test(source);
+}
+
+/** Whether a user gave the label, and not the postmaster. */
+export function isUsers({ source, forUser }: Maker): boolean {
+  return forUser || isFolderSource(source) || source === 'imapsieve';
+}
+
+/** Who answers for a label: the user who gave it, or else its source. `forget` takes either by that word. */
+export function labellerOf(maker: Maker): string {
+  return isUsers(maker) && maker.user ? `user ${maker.user}` : `source ${maker.source}`;
+}
+
 export function repeatsOf(entry: Entry): number {
   return entry.repeats && entry.repeats.label === labelOf(entry) ? entry.repeats.count : 1;
 }

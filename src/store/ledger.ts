@@ -1,9 +1,9 @@
 // Reads the ledger and its examples. amend.ts changes them.
 import { UserError } from '../errors.ts';
-import type { Example, Label } from '../message/example.ts';
-import type { Labelled, LiveExample } from '../scoring/scorer.ts';
+import type { Example } from '../message/example.ts';
+import type { LiveExample } from '../scoring/scorer.ts';
 import { TOKENIZER_VERSION } from '../tokens/tokenize.ts';
-import { type Entry, labelOf, NO_ENTRY, repeatsOf } from './entry.ts';
+import { type Entry, labellerOf, latestEvent, NO_ENTRY, repeatsOf } from './entry.ts';
 import type { Store } from './store.ts';
 
 /** The most changes that are laid over a model. Past that, only a fit brings them in. */
@@ -38,30 +38,41 @@ export function* ledgerEntries(store: Store): Generator<[fingerprint: string, en
   for (const { key, value } of store.tables.ledger.getRange()) yield [key, value];
 }
 
+export type LiveLabel = Required<Pick<LiveExample, 'label' | 'labeller'>>;
+
+export function liveLabelOf(entry: Entry): LiveLabel | undefined {
+  const event = latestEvent(entry);
+  return event?.label ? { label: event.label, labeller: labellerOf(event) } : undefined;
+}
+
 /** The label of each message that has one, by fingerprint. */
-export function liveLabels(store: Store): Map<string, Label> {
-  const labels = new Map<string, Label>();
+export function liveLabels(store: Store): Map<string, LiveLabel> {
+  const labels = new Map<string, LiveLabel>();
   for (const [fingerprint, entry] of ledgerEntries(store)) {
-    const label = labelOf(entry);
-    if (label) labels.set(fingerprint, label);
+    const live = liveLabelOf(entry);
+    if (live) labels.set(fingerprint, live);
   }
   return labels;
 }
 
 /** The example of a message that has a label. */
-export function labelledExample(store: Store, fingerprint: string): Labelled | undefined {
+export function labelledExample(store: Store, fingerprint: string): LiveExample | undefined {
   const entry = entryOf(store, fingerprint);
-  const label = labelOf(entry);
+  const live = liveLabelOf(entry);
   return (
-    label && { example: trainedExample(store, fingerprint) as Example, label, repeats: repeatsOf(entry) }
+    live && {
+      ...live,
+      fingerprint,
+      example: trainedExample(store, fingerprint) as Example,
+      repeats: repeatsOf(entry),
+    }
   );
 }
 
 /** The live examples, in fingerprint order. */
 export function* liveExamples(store: Store): Generator<LiveExample> {
-  for (const fingerprint of store.tables.examples.getKeys()) {
-    yield { fingerprint, ...(labelledExample(store, fingerprint) as Labelled) };
-  }
+  for (const fingerprint of store.tables.examples.getKeys())
+    yield labelledExample(store, fingerprint) as LiveExample;
 }
 
 /** Counts and models from this tokenizer on are close enough to ours to score by, until they are rebuilt. */

@@ -5,7 +5,7 @@ import type { ModelStamp } from './tables.ts';
 import { dropWithdrawn } from './withdrawn.ts';
 
 /** Raise it when any scorer's model changes in layout or meaning: stores then fit theirs anew. */
-export const MODEL_VERSION = 2;
+export const MODEL_VERSION = 3;
 
 export interface Fitted {
   settings: ScoringSettings;

@@ -158,8 +158,12 @@ export class TokenSet implements Features {
 
   /** Adds every run of `width` code units in any text. */
   addLetterRuns(kind: Kind, text: string, width: number): void {
-    const copy = this.copyFit(this.write(text), text.length);
-    this.addRuns(kind, copy, this.end, width);
+    this.addRuns(kind, this.writeFit(text), this.end, width);
+  }
+
+  /** Like `write`, but with `_` for each code unit that no token can hold. */
+  writeFit(text: string): number {
+    return this.copyFit(this.write(text), text.length);
   }
 
   private copyFit(from: number, length: number): number {

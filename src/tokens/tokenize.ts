@@ -1,11 +1,12 @@
 // From an example to its distinct tokens. Pure, linear in the example's size, and it never throws.
 import type { Example, Part } from '../message/example.ts';
 import { type Page, pageOf } from '../message/html.ts';
+import { type Appearance, appearanceOf } from '../traits/appearance.ts';
 import { undisguise } from './characters.ts';
 import { type SentField, sentFields } from './fields.ts';
+import { addStyle } from './style.ts';
 import { type Kind, kind, TokenSet } from './token-set.ts';
 import { type Features, type Tokens, Zone } from './tokens.ts';
-import { addTraits } from './traits.ts';
 import { addWords, addWordsIn } from './words.ts';
 
 /** Raise it when any example would give other tokens or features: stores then rebuild and refit. */
@@ -43,10 +44,10 @@ export function tokenize(example: Example): Tokens {
 }
 
 /**
- * What the margin scorer reads: the tokens as `featureOf` spells them, and then the traits. Of a long text it
- * takes the start and the end. Valid until the next call of either function.
+ * What the margin scorer reads: the tokens as `featureOf` spells them, its style, and its appearance. Of a long
+ * text it takes the start and the end. Valid until the next call of either function.
  */
-export function featuresOf(example: Example): Features {
+export function analyse(example: Example): { features: Features; mail: Appearance } {
   const { fields, pages } = open(example);
   for (const page of pages) {
     page.text = undisguise(endsOf(page.text));
@@ -55,8 +56,17 @@ export function featuresOf(example: Example): Features {
   }
   for (const { markup } of pages) addWords(set, MARKUP, markup.toLowerCase());
   set.tokenCount = set.length;
-  addTraits(set, fields, pages);
-  return set;
+  const mail = appearanceOf(
+    example,
+    (wanted) => fields.find(({ name }) => name === wanted)?.value ?? '',
+    pages,
+  );
+  addStyle(set, mail, fields, pages);
+  return { features: set, mail };
+}
+
+export function featuresOf(example: Example): Features {
+  return analyse(example).features;
 }
 
 /** A wordlist token's spelling as a feature: the words of the body, which have no prefix, lose their case. */

@@ -11,7 +11,8 @@ export const Zone = {
   layout: 5,
   headlineShape: 6,
   links: 7,
-  wholeFields: 8,
+  fieldOrder: 8,
+  tagOrder: 9,
 } as const;
 export type Zone = (typeof Zone)[keyof typeof Zone];
 
@@ -25,7 +26,7 @@ export interface Tokens extends Hashes {
   text(index: number): string;
 }
 
-/** An example's tokens, of which there are `tokenCount`, followed by its traits. */
+/** An example's tokens, of which there are `tokenCount`, followed by the features of its style. */
 export interface Features extends Tokens {
   readonly tokenCount: number;
 }

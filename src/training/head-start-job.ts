@@ -1,17 +1,27 @@
 // The other core's side of head-start.ts. Each piece of work gives the next step.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ScoringSettings } from '../config/sections/scoring.ts';
-import type { Example, Label } from '../message/example.ts';
+import type { Example } from '../message/example.ts';
 import { loadMethod } from '../scoring/methods.ts';
 import { asStored } from '../store/amend.ts';
+import { NO_ENTRY, withLabel } from '../store/entry.ts';
 import { importStamps, storedImports } from '../store/imports.ts';
-import { isTrained, liveLabels, trainedExample } from '../store/ledger.ts';
+import {
+  entryOf,
+  isTrained,
+  type LiveLabel,
+  liveLabelOf,
+  liveLabels,
+  trainedExample,
+} from '../store/ledger.ts';
 import { readStore } from '../store/store.ts';
 import { batchesOf, type Corpus, type MailBatch } from './batches.ts';
+import { eventFor, type Giver } from './mailboxes.ts';
 
 interface Setup {
   data: string;
   corpora: Corpus[];
+  giver: Giver;
   /** What to fit under, if anything is to be fitted. */
   settings: ScoringSettings | undefined;
 }
@@ -21,26 +31,29 @@ export type Step =
   /** All the mail is read, and the thread opens no more cursors. */
   | { type: 'fitting' }
   /** `basis` is the training that the model stands for. */
-  | { type: 'model'; model: Uint8Array; basis: { labels: Map<string, Label>; imports: unknown } };
+  | { type: 'model'; model: Uint8Array; basis: { labels: Map<string, LiveLabel>; imports: unknown } };
 
-async function* steps({ data, corpora, settings }: Setup): AsyncGenerator<Step, undefined> {
+async function* steps({ data, corpora, giver, settings }: Setup): AsyncGenerator<Step, undefined> {
   const method = settings && (await loadMethod(settings.scorer));
   const store = readStore(data);
   const imports = importStamps(store);
   const fitting = method?.startFit?.(storedImports(store));
-  const labels = new Map<string, Label>();
-  function add(fingerprint: string, label: Label, example: Example): void {
-    labels.set(fingerprint, label);
-    fitting?.add({ fingerprint, label, example, repeats: 1 });
+  const labels = new Map<string, LiveLabel>();
+  function add(fingerprint: string, live: LiveLabel, example: Example): void {
+    labels.set(fingerprint, live);
+    fitting?.add({ ...live, fingerprint, example, repeats: 1 });
   }
 
   // The ledger keeps a message's first example, so for mail that it has, only the new label is noted.
-  const relabelled = new Map<string, Label>();
+  const relabelled = new Map<string, LiveLabel>();
   for await (const batch of batchesOf(corpora)) {
     for (const reading of fitting ? batch.readings : []) {
       const { fingerprint } = reading;
-      if (labels.has(fingerprint) || isTrained(store, fingerprint)) relabelled.set(fingerprint, batch.label);
-      else add(fingerprint, batch.label, asStored(store, reading));
+      const isKnown = labels.has(fingerprint) || isTrained(store, fingerprint);
+      const entry = isKnown ? entryOf(store, fingerprint) : NO_ENTRY;
+      const live = liveLabelOf(withLabel(entry, eventFor(giver, batch, reading.name))) as LiveLabel;
+      if (isKnown) relabelled.set(fingerprint, live);
+      else add(fingerprint, live, asStored(store, reading));
     }
     store.refresh();
     yield { type: 'batch', batch };

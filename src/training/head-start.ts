@@ -14,6 +14,7 @@ import { switchModel } from '../store/models.ts';
 import type { Store } from '../store/store.ts';
 import type { Corpus, MailBatch } from './batches.ts';
 import type { Step } from './head-start-job.ts';
+import type { Giver } from './mailboxes.ts';
 import { isFitDue } from './model.ts';
 
 /** Less mail than this is read before a thread has started and warmed up. */
@@ -41,12 +42,13 @@ export class HeadStart {
     store: Store,
     { data, scoring }: Config,
     corpora: Corpus[],
+    giver: Giver = { maker: { user: '' } },
     fits = true,
   ): Promise<HeadStart | undefined> {
     if (availableParallelism() < 2) return undefined;
     const settings = fits ? settingsInForce(store, scoring) : undefined;
     const { Pool } = await import('../jobs/pool.ts');
-    return new HeadStart(store, settings, new Pool('headStart', { data, corpora, settings }, 1));
+    return new HeadStart(store, settings, new Pool('headStart', { data, corpora, giver, settings }, 1));
   }
 
   private constructor(store: Store, settings: ScoringSettings | undefined, pool: Pool<'headStart'>) {

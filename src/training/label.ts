@@ -8,11 +8,6 @@ import type { Store } from '../store/store.ts';
 /** The source of labels that `bogofilter -u` takes from verdicts. They train the model, but fix no verdict. */
 export const AUTOMATIC = 'automatic';
 
-/** Whether folder learning gave the label, from the disk or over IMAP. */
-export function isFolderSource(source: string): boolean {
-  return /^(folder|imap):/.test(source);
-}
-
 /** The person who runs this command, also under sudo. */
 export function currentUser(): string {
   try {

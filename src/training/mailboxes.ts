@@ -5,7 +5,7 @@ import { listMailFiles, STANDARD_INPUT } from '../mailbox/listing.ts';
 import type { OnProblem } from '../mailbox/problem.ts';
 import type { Label } from '../message/example.ts';
 import { Batch } from '../store/batch.ts';
-import { type Maker, withLabel } from '../store/entry.ts';
+import { type LabelEvent, type Maker, withLabel } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
 import { batchesOf, type Corpus, type MailBatch } from './batches.ts';
 
@@ -18,10 +18,14 @@ export interface Trained {
   known: number;
 }
 
-export interface TrainingRun {
+/** Who gives the labels of a run. */
+export interface Giver {
   maker: Omit<Maker, 'source'>;
   /** By default, `train:` and the place that the mail came from. */
   source?: string;
+}
+
+export interface TrainingRun extends Giver {
   /** The mail of the corpora, where another thread reads it. */
   batches?: AsyncIterable<MailBatch>;
   onProblem: OnProblem;
@@ -41,6 +45,14 @@ export function sourceOf(path: string, name: string): string {
   return `train:${resolve(name === path ? dirname(path) : path)}`;
 }
 
+export function eventFor(
+  giver: Giver,
+  { path, label }: MailBatch,
+  name: string,
+): LabelEvent & { label: Label } {
+  return { ...giver.maker, source: giver.source ?? sourceOf(path, name), time: Date.now(), label };
+}
+
 export async function trainCorpora(store: Store, corpora: Corpus[], run: TrainingRun): Promise<Trained> {
   const trained: Trained = { spam: 0, ham: 0, relabelled: 0, known: 0 };
   const writes = new Batch(store, (amended) => {
@@ -51,10 +63,11 @@ export async function trainCorpora(store: Store, corpora: Corpus[], run: Trainin
   });
 
   let messages = 0;
-  for await (const { path, label, readings, problems, filesDone } of run.batches ?? batchesOf(corpora)) {
+  for await (const batch of run.batches ?? batchesOf(corpora)) {
+    const { readings, problems, filesDone } = batch;
     for (const problem of problems) run.onProblem(...problem);
     for (const { fingerprint, example, name } of readings) {
-      const event = { ...run.maker, source: run.source ?? sourceOf(path, name), time: Date.now(), label };
+      const event = eventFor(run, batch, name);
       writes.add({ fingerprint, example, change: (entry) => withLabel(entry, event) });
     }
     messages += readings.length;

@@ -65,14 +65,14 @@ async function trainPaths({ config, flags }: Call<TrainFlags>, id: string): Prom
   const { store, serial } = startRun(openStore(config.data), id);
   const files = filesIn(corpora);
   const wantsThread = !flags.onError && isWorthAThread(files);
+  const giver = { maker: { ...deciderFor(flags.user), run: id }, source: flags.source };
   const headStart = wantsThread
-    ? await HeadStart.for(store, config, corpora, flags.rounds === undefined)
+    ? await HeadStart.for(store, config, corpora, giver, flags.rounds === undefined)
     : undefined;
   const train = flags.onError ? (await import('../train/on-error.ts')).trainOnError : trainCorpora;
   const trained = await withProgress('Training', files.length, (step) => {
     const run: TrainingRun = {
-      maker: { ...deciderFor(flags.user), run: id },
-      source: flags.source,
+      ...giver,
       batches: headStart?.batches(),
       onProblem,
       onProgress: (done, messages) => step(done, `${messages} messages`),

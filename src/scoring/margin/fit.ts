@@ -1,62 +1,87 @@
-// From training to the bytes of a model. Cross-validation finds suspected label noise and the cutoffs.
-// The weights are then fitted on all examples but those taken to be mislabelled.
+// From training to the bytes of a model. Cross-validation gives the calibration, the cutoffs and the wrong labels.
+// The weights of the words are then fitted on all the other examples.
 import type { ScoringSettings } from '../../config/sections/scoring.ts';
-import { cutoffsFrom } from '../cutoffs.ts';
-import type { Counts, Cutoffs, Fitting, Imported, Training } from '../scorer.ts';
-import { canBeSketched, type LabelNoise, labelNoiseIn, Suspects } from './label-noise.ts';
+import { probabilityOf } from '../logistic.ts';
+import type { Counts, FitReport, Fitting, Imported } from '../scorer.ts';
+import { cutoffsFor, usualCutoffs } from './bands.ts';
+import { calibrated, startingCalibration } from './calibration.ts';
+import { cautiousLimit, leastPlainness, plainness, rowNovelty } from './caution.ts';
+import { Disputes } from './disputes.ts';
 import { type Matrix, MatrixBuilder } from './matrix.ts';
-import { heldOutKey, packModel } from './model.ts';
-import { usualNovelty } from './novelty.ts';
-import { PRIOR_CUTOFFS, Prior, priorOf, trustOf } from './prior.ts';
+import { heldOutKey, type Parameters, packModel } from './model.ts';
+import { type Prior, priorOf, trustOf } from './prior.ts';
+import { reportOn } from './report.ts';
+import { Senders } from './senders.ts';
 import { Solver } from './solver.ts';
 import type { Entries } from './table.ts';
+import { canValidate, validate } from './validation.ts';
 
-const FOLDS = 5;
-/** With this many examples, two thirds teach nearly as much as all, so three folds are enough. */
-const PLENTY = 4000;
-// Each solution starts from the one before, so a few passes are enough.
-const FOLD_PASSES = 2;
 const FINAL_PASSES = 3;
+/** Every message is looked for among the disputes, so their number is capped. */
+const MOST_DISPUTES = 2000;
 
-/** Each row's margin by weights that were fitted without it, or none where the rows are too few. */
-function heldOutMargins({ rows, size }: Matrix, solver: Solver): Float64Array {
-  if (Math.min(size.spam, size.ham) < FOLDS) return new Float64Array(0);
-  const byClass = [...rows.keys()].sort((a, b) => rows[a].sign - rows[b].sign);
-  const margins = new Float64Array(rows.length);
-  const folds = rows.length < PLENTY ? FOLDS : 3;
-  for (let fold = 0; fold < folds; fold++) {
-    const held = byClass.filter((_, place) => place % folds === fold);
-    for (const [place, margin] of solver.solve(FOLD_PASSES, held).entries()) margins[held[place]] = margin;
-  }
-  return margins;
+/** All that cross-validation decides. */
+interface Findings {
+  parameters: Pick<Parameters, 'calibration' | 'cutoffs' | 'leastPlainness'>;
+  wrong: Set<number>;
+  disputed: number[];
+  heldOut: Entries[];
+  report?: FitReport;
 }
 
-function heldOutEntries({ rows }: Matrix, margins: Float64Array): Entries {
+function withoutValidation(starting: number[], budget: number): Findings {
+  const parameters = {
+    calibration: startingCalibration(starting),
+    cutoffs: usualCutoffs(budget),
+    leastPlainness: -Number.MAX_VALUE,
+  };
+  return { parameters, wrong: new Set(), disputed: [], heldOut: [] };
+}
+
+function findingsOn(matrix: Matrix, solver: Solver, starting: number[], budget: number): Findings {
+  const { rows } = matrix;
+  const validation = validate(matrix, solver, starting);
+  const { cases, chances, calibration, wrong, distrusted } = validation;
+  const logOdds = Float64Array.from(cases, ({ margin, traits }) => calibrated(calibration, margin, traits));
+  const isTrusted = (_: number, row: number): boolean => !distrusted.has(row);
+  const cutoffs = cutoffsFor(logOdds.filter(isTrusted), chances.filter(isTrusted), budget);
+
+  const plain = cases.map(({ margin, traits }, at) =>
+    plainness(margin, traits, rowNovelty(matrix, rows[at]), starting),
+  );
+  const businesses = new Set(
+    rows.map((row, at) => row.label === 'ham' && !wrong.has(at) && row.business).filter(Boolean),
+  );
+  const least = leastPlainness(
+    plain.filter((_, at) => cases[at].isSpam && !wrong.has(at)),
+    businesses.size,
+    budget,
+  );
+  const spamicities = logOdds.map((own, at) =>
+    probabilityOf(Math.min(own, cautiousLimit(least - plain[at], cutoffs.spam))),
+  );
+
+  const against = (row: number): number => -rows[row].sign * logOdds[row];
+  const isInOtherBand = (row: number): boolean =>
+    cases[row].isSpam ? logOdds[row] <= cutoffs.ham : logOdds[row] >= cutoffs.spam;
+  const disputed = [...rows.keys()]
+    .filter((row) => wrong.has(row) || isInOtherBand(row))
+    .sort((a, b) => against(b) - against(a));
   const keys = rows.map(({ fingerprint }) => heldOutKey(fingerprint));
-  return {
-    length: margins.length,
+  const heldOut: Entries = {
+    length: rows.length,
     low: Int32Array.from(keys, ({ low }) => low),
     high: Int32Array.from(keys, ({ high }) => high),
-    weight: (row) => margins[row],
-    scale: () => 0,
+    weight: (row) => cases[row].margin,
+    scale: (row) => spamicities[row],
   };
-}
-
-function validate(
-  matrix: Matrix,
-  margins: Float64Array,
-  trust: number,
-  hamAsSpam: number,
-): LabelNoise & { cutoffs: Cutoffs } {
-  const { rows } = matrix;
-  if (margins.length === 0) return { cutoffs: PRIOR_CUTOFFS, suspected: [], excluded: [] };
-  const noise = labelNoiseIn(matrix, margins);
-  const excluded = new Set(noise.excluded);
-  const believed = (sign: number): Float64Array =>
-    margins.filter((_, row) => rows[row].sign === sign && !excluded.has(row));
-  const own = cutoffsFrom(believed(1), believed(-1), hamAsSpam);
-  const cutoff = (band: keyof Cutoffs): number => trust * own[band] + (1 - trust) * PRIOR_CUTOFFS[band];
-  return { cutoffs: { ham: cutoff('ham'), spam: cutoff('spam') }, ...noise };
+  return {
+    parameters: { calibration, cutoffs, leastPlainness: least },
+    wrong,
+    disputed: disputed.filter((row) => !distrusted.has(row)).slice(0, MOST_DISPUTES),
+    heldOut: [heldOut],
+    report: reportOn(rows, validation, disputed, spamicities, probabilityOf(cutoffs.spam)),
+  };
 }
 
 function sumOf(all: Counts[]): Counts {
@@ -66,39 +91,41 @@ function sumOf(all: Counts[]): Counts {
   });
 }
 
-function modelOf(matrix: Matrix, prior: Prior, imported: Counts, settings: ScoringSettings): Uint8Array {
+function modelOf(
+  matrix: Matrix,
+  prior: Prior,
+  imported: Counts,
+  starting: number[],
+  budget: number,
+): Uint8Array {
   const solver = new Solver(matrix, trustOf(imported, matrix.size));
-  const margins = heldOutMargins(matrix, solver);
-  const { cutoffs, suspected, excluded } = validate(matrix, margins, solver.trust, settings.ham_as_spam);
-  const isSketched = (row: number): boolean => canBeSketched(matrix, row);
-  solver.solve(FINAL_PASSES, excluded.filter(isSketched));
-
+  const { parameters, wrong, disputed, heldOut, report } = canValidate(matrix)
+    ? findingsOn(matrix, solver, starting, budget)
+    : withoutValidation(starting, budget);
+  solver.solve(FINAL_PASSES, [], wrong);
+  const words: Entries = {
+    ...matrix.features,
+    weight: (entry) => solver.weight(entry),
+    scale: (entry) => solver.scale(entry),
+  };
+  const senders = new Senders(matrix.rows.filter((_, row) => !wrong.has(row)));
   return packModel(
-    {
-      size: sumOf([imported, matrix.size]),
-      cutoffs,
-      bias: solver.bias,
-      usualNovelty: usualNovelty(matrix),
-      prior: new Prior(prior.bytes, solver.trust),
-      suspects: Suspects.of(matrix, suspected.filter(isSketched)),
-    },
-    { ...matrix.features, weight: (entry) => solver.weight(entry), scale: (entry) => solver.scale(entry) },
-    heldOutEntries(matrix, margins),
+    { ...parameters, size: sumOf([imported, matrix.size]), trust: solver.trust, bias: solver.bias, starting },
+    report,
+    prior,
+    Disputes.of(matrix, disputed),
+    [words, senders.entries(), ...heldOut],
   );
 }
 
-export function startFit(imports: Imported[]): Fitting {
+/** `starting` has the traits' starting weights, by number. */
+export function startFit(imports: Imported[], starting: number[]): Fitting {
   const imported = sumOf(imports.map(({ totals }) => totals));
   const prior = priorOf(imports, imported);
   const builder = new MatrixBuilder(prior);
   return {
     add: (example) => builder.add(example),
-    finish: (settings) => modelOf(builder.finish(), prior, imported, settings),
+    finish: ({ ham_as_spam }: ScoringSettings) =>
+      modelOf(builder.finish(), prior, imported, starting, ham_as_spam),
   };
-}
-
-export function fit(training: Training, settings: ScoringSettings): Uint8Array {
-  const fitting = startFit(training.imports);
-  for (const example of training.examples()) fitting.add(example);
-  return fitting.finish(settings);
 }

@@ -1,20 +1,31 @@
 // The training examples as rows of feature numbers, read in one pass. Their order makes no difference.
+
+import type { Label } from '../../message/example.ts';
 import { withRoom } from '../../tokens/arrays.ts';
-import type { Hashes } from '../../tokens/hash.ts';
+import { type Hashes, hashOf } from '../../tokens/hash.ts';
 import { TokenCounts } from '../../tokens/token-counts.ts';
-import { featuresOf } from '../../tokens/tokenize.ts';
+import { analyse } from '../../tokens/tokenize.ts';
 import { type Tokens, ZONES } from '../../tokens/tokens.ts';
+import { type SenderKeys, senderKeysOf } from '../../traits/history.ts';
+import { ownTraits } from '../../traits/traits.ts';
 import type { Counts, LiveExample } from '../scorer.ts';
 import type { Prior } from './prior.ts';
 
 export interface Row {
   fingerprint: string;
+  label: Label;
+  labeller: string;
   /** 1 for spam, −1 for ham. */
   sign: number;
   /** The margin that imported counts would give it by themselves. */
   prior: number;
   /** Where in this array each zone's features end, and then the features, zone by zone. */
   cells: Int32Array;
+  /** The numbers of the traits that it has by itself. */
+  traits: number[];
+  senderKeys: SenderKeys;
+  /** The hash of the sender's site if it looks like mail from a business, and else 0. */
+  business: number;
 }
 
 export interface Matrix {
@@ -83,13 +94,23 @@ export class MatrixBuilder {
     this.prior = prior;
   }
 
-  add({ fingerprint, example, label }: LiveExample): void {
+  add({ fingerprint, example, label, labeller = '' }: LiveExample): void {
     const { prior, counts } = this;
-    const features = featuresOf(example);
+    const { features, mail } = analyse(example);
     const numbers = counts.addAll(features, Number(label === 'spam'), Number(label === 'ham'));
     const cells = this.allot(ZONES + features.length);
     fill(cells, features, numbers);
-    this.rows.push({ fingerprint, sign: label === 'spam' ? 1 : -1, prior: prior.weigh(features), cells });
+    this.rows.push({
+      fingerprint,
+      label,
+      labeller,
+      sign: label === 'spam' ? 1 : -1,
+      prior: prior.weigh(features),
+      cells,
+      traits: ownTraits(mail),
+      senderKeys: senderKeysOf(mail),
+      business: mail.goesByDomain && mail.images.length > 0 ? hashOf(mail.sender.host.site).high : 0,
+    });
     this.size[label]++;
     if (prior.trust < 1) this.floors = withRoom(this.floors, counts.index.length);
     for (let at = 0; at < prior.length; at++) this.floors[numbers[at]] = prior.floors[at];

@@ -5,13 +5,10 @@ import { hashOf } from '../../tokens/hash.ts';
 import { TokenCounts } from '../../tokens/token-counts.ts';
 import { featureOf } from '../../tokens/tokenize.ts';
 import { type HashedFeatures, ZONES } from '../../tokens/tokens.ts';
-import type { Counts, Cutoffs, Imported } from '../scorer.ts';
+import type { Counts, Imported } from '../scorer.ts';
 import { tokenSpamicity } from '../token-spamicity.ts';
 import { ABSENT, Table, tableBytes } from './table.ts';
 import { byZone, rarityOf } from './weighting.ts';
-
-/** The cutoffs for imported counts alone, which cannot be cross-validated. */
-export const PRIOR_CUTOFFS: Cutoffs = { ham: -0.35, spam: 0.45 };
 
 const STRENGTH = 0.1;
 /** A token is informative if its spamicity is further than this from 0.5. */

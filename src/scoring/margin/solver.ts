@@ -53,15 +53,15 @@ export class Solver {
     return this.features[STRIDE * feature + SCALE];
   }
 
-  /** Fits all rows but those held out, starting from the last solution, and gives the held rows' margins. */
-  solve(passes: number, heldOut: number[] = []): number[] {
+  /** Fits all rows but those held out or ignored, starting from the last solution, and gives the held rows' margins. */
+  solve(passes: number, heldOut: number[], ignored: Iterable<number>): number[] {
     const { rows } = this.matrix;
-    const held = new Set(heldOut);
+    const held = new Set([...heldOut, ...ignored]);
     const order = Int32Array.from(rows.keys()).filter((row) => !held.has(row));
-    this.count(heldOut, -1);
+    this.count(held, -1);
     const size = { ...this.matrix.size };
     this.rescale(size);
-    this.count(heldOut, 1);
+    this.count(held, 1);
     for (const row of order) {
       this.measure(row, trainingScale(rows[row]));
       if (this.duals[row] !== 0) this.move(row, this.duals[row]);
@@ -87,10 +87,9 @@ export class Solver {
     });
   }
 
-  private count(rows: number[], change: number): void {
+  private count(rows: Set<number>, change: number): void {
     for (const row of rows) {
-      const { sign, cells } = this.matrix.rows[row];
-      const label = sign > 0 ? 'spam' : 'ham';
+      const { label, cells } = this.matrix.rows[row];
       const counts = this.matrix.counts[label];
       for (let at = ZONES; at < cells.length; at++) counts[cells[at]] += change;
       this.matrix.size[label] += change;

@@ -58,9 +58,13 @@ export class Table {
     }
   }
 
-  weightOf({ low, high }: Hash): number | undefined {
+  entryOf({ low, high }: Hash): { weight: number; scale: number } | undefined {
+    const { words, units } = this;
     const slot = this.slotOf(low, high);
-    return this.words[2 * slot] === 0 ? undefined : ((this.words[2 * slot + 1] << 16) >> 16) * this.units[0];
+    const pair = words[2 * slot + 1];
+    return words[2 * slot] === 0
+      ? undefined
+      : { weight: ((pair << 16) >> 16) * units[0], scale: (pair >> 16) * units[1] };
   }
 
   /** Gives each feature's weight and scale, or 0 and `ABSENT`. */

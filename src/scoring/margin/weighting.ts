@@ -6,7 +6,7 @@ import type { Counts } from '../scorer.ts';
 /** The scale of a feature that training never saw. It has no weight, but it dilutes those that do. */
 export const UNSEEN_SCALE = 1.4;
 
-const SMOOTHING = 0.4;
+const SMOOTHING = 0.5;
 /** Added to a zone's squared length, so that a zone with next to nothing in it stays weak. */
 const SLACK = 22;
 
@@ -16,15 +16,16 @@ export function byZone(values: Partial<Record<keyof typeof Zone, number>>): Floa
 }
 
 const LENGTHS = byZone({
-  headline: 0.8,
+  headline: 0.7,
   header: 0.8,
-  text: 1.15,
-  markup: 0.25,
-  opening: 0.6,
-  layout: 0.6,
-  headlineShape: 0.55,
+  text: 1.1,
+  markup: 0.2,
+  opening: 0.55,
+  layout: 0.5,
+  headlineShape: 0.5,
   links: 0.5,
-  wholeFields: 0.4,
+  fieldOrder: 0.5,
+  tagOrder: 0.45,
 });
 
 /** From about 1 for a feature of one message down to about 0 for a feature of all. */
@@ -42,7 +43,7 @@ export function scaleOf(spam: number, ham: number, size: Counts): number {
   const inSpam = (spam * all) / (2 * Math.max(size.spam, 1));
   const inHam = (ham * all) / (2 * Math.max(size.ham, 1));
   const lean = Math.abs(Math.log((inSpam + SMOOTHING) / (inHam + SMOOTHING)));
-  return 1.5 * (1 + lean ** 1.1) * rarityOf(spam + ham, all) ** 2.9;
+  return 1.5 * (1 + lean ** 1.1) * rarityOf(spam + ham, all) ** 1.6;
 }
 
 /** What to multiply a zone's scales by, given the sum of their squares. */

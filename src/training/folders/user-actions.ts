@@ -3,6 +3,7 @@
 import type { Label } from '../../message/example.ts';
 import {
   type Entry,
+  isFolderSource,
   type LabelEvent,
   lastChange,
   type Maker,
@@ -11,7 +12,7 @@ import {
 } from '../../store/entry.ts';
 import type { History, Place } from '../../store/folders.ts';
 import { MINUTE } from '../../time.ts';
-import { AUTOMATIC, isFolderSource } from '../label.ts';
+import { AUTOMATIC } from '../label.ts';
 import { CLOCK_STEP, type Observation } from './folder.ts';
 import { labelOfRole, type Role } from './roles.ts';
 

@@ -1,12 +1,13 @@
-// What a message shows beyond its words: how it opens, how it is laid out, how its header was made and
+// The features of a message's style: how it opens, how it is laid out, how its header was made and
 // where it links. These features help after a few dozen messages, long before the words do.
 import type { Page } from '../message/html.ts';
-import { hostOf, referencesIn } from '../message/links.ts';
-import { siteOf } from '../message/site.ts';
+import { webAddressOf } from '../message/links.ts';
+import { type Host, siteOf } from '../message/site.ts';
+import type { Appearance } from '../traits/appearance.ts';
 import { undisguise } from './characters.ts';
 import type { SentField } from './fields.ts';
 import { addShape, addShapeRuns } from './shapes.ts';
-import { kind, type TokenSet } from './token-set.ts';
+import { type Kind, kind, type TokenSet } from './token-set.ts';
 import { Zone } from './tokens.ts';
 import { addWords } from './words.ts';
 
@@ -20,7 +21,8 @@ const ID_SHAPE = kind('id-shape:', Zone.header);
 const ID_HOST = kind('id-host:', Zone.header);
 const DATE_SHAPE = kind('date-shape:', Zone.header);
 const TIME_ZONE = kind('time-zone:', Zone.header);
-const WHOLE_FIELD = kind('field:', Zone.wholeFields);
+const FIELD_ORDER = kind('field-order:', Zone.fieldOrder);
+const TAG_ORDER = kind('tag-order:', Zone.tagOrder);
 const STEM = kind('stem:', Zone.text);
 const OPENING = kind('opening:', Zone.opening);
 const LAYOUT = kind('layout:', Zone.layout);
@@ -32,23 +34,22 @@ const HEADLINE_CHARACTERS = 120;
 const OPENING_CHARACTERS = 500;
 const LAYOUT_CHARACTERS = 800;
 const STEM_CHARACTERS = 5;
-const MOST_LINKS = 16;
+const MOST_LINKS = 12;
+const NAME_CHARACTERS = 18;
 
-/** Fields that differ in every message, so that their whole value would teach nothing. */
-const UNIQUE_FIELDS = new Set(['received', 'date', 'message-id']);
-/** A web address's host and the start of its path, as they are written. */
-const WEB_ADDRESS = /^\s*(?:https?:\/\/|(?=www\.))([\w.:@%-]{1,100})([^\s"'<>]{0,40})/i;
-
-export function addTraits(set: TokenSet, fields: SentField[], pages: Page[]): void {
-  const value = (wanted: string): string => fields.find(({ name }) => name === wanted)?.value ?? '';
-  const sender = domainOf(value('from'));
+export function addStyle(set: TokenSet, mail: Appearance, fields: SentField[], pages: Page[]): void {
   set.addStarts(STEM, Zone.text, STEM_CHARACTERS);
-  addHeadline(set, value('subject'), value('from'), value('to'));
-  addOrigin(set, sender, value);
-  for (const { name, start, end } of fields)
-    if (!UNIQUE_FIELDS.has(name)) set.addAny(WHOLE_FIELD, start, end);
+  addHeadline(set, mail.subject, mail.sender.field, mail.field('to'));
+  addOrigin(set, mail.sender.host.site, mail.field);
+  addOrder(
+    set,
+    FIELD_ORDER,
+    fields.map(({ written }) => written),
+    2,
+  );
+  addOrder(set, TAG_ORDER, pages.find(({ tags }) => tags.length > 0)?.tags ?? [], 3);
   addOpening(set, pages);
-  addLinks(set, sender, pages);
+  addLinks(set, mail);
 }
 
 function topLevelOf(site: string): string {
@@ -103,25 +104,27 @@ function addOpening(set: TokenSet, pages: Page[]): void {
   addShapeRuns(set, LAYOUT, start, 4);
 }
 
-function addLinks(set: TokenSet, sender: string, pages: Page[]): void {
-  let left = MOST_LINKS;
-  let lastHost = '';
-  for (const page of pages) {
-    for (const { target } of referencesIn(page)) {
-      const [start = '', host, path] = WEB_ADDRESS.exec(target) ?? [];
-      if (!host) continue;
-      if (left-- === 0) return;
-      addShape(set, PATH_SHAPE, path, 6);
-      // Only the start is parsed: punycode takes quadratic time in the length of a host name.
-      if (host !== lastHost) addHost(set, host, siteOf(hostOf(start) ?? host), sender);
-      lastHost = host;
-    }
+function addLinks(set: TokenSet, { links, images, sender }: Appearance): void {
+  let last: Host | undefined;
+  for (const { target, host } of [...links.slice(0, MOST_LINKS), ...images.slice(0, MOST_LINKS / 2)]) {
+    addShape(set, PATH_SHAPE, webAddressOf(target)?.path ?? '', 6);
+    if (host === last) continue;
+    last = host;
+    set.add(LINK, host.site);
+    set.add(LINK, `.${topLevelOf(host.site)}`);
+    set.add(LINK, host.site === sender.host.site ? 'to-sender' : 'elsewhere');
+    addShape(set, HOST_SHAPE, host.name, 20);
   }
 }
 
-function addHost(set: TokenSet, host: string, site: string, sender: string): void {
-  set.add(LINK, site);
-  set.add(LINK, `.${topLevelOf(site)}`);
-  set.add(LINK, site === sender ? 'to-sender' : 'elsewhere');
-  addShape(set, HOST_SHAPE, host, 20);
+/** Adds each `width` neighbouring names: the order of header fields or of tags tells which program wrote them. */
+function addOrder(set: TokenSet, kind: Kind, names: string[], width: number): void {
+  // Names may be of any length and hold any character.
+  const short = names.map((name) => name.slice(0, NAME_CHARACTERS));
+  let start = set.writeFit(short.join('>'));
+  for (let first = 0; first + width <= short.length; start += short[first++].length + 1) {
+    let end = start - 1;
+    for (let at = first; at < first + width; at++) end += short[at].length + 1;
+    set.addSpan(kind, start, end);
+  }
 }

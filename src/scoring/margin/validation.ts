@@ -1,0 +1,86 @@
+// Cross-validation: how each example would have scored without its own label, and so which labels to believe.
+import { historyTraits } from '../../traits/history.ts';
+import { type Calibration, type Case, calibrate, calibrated, startingCalibration } from './calibration.ts';
+import { distrustedRows } from './labellers.ts';
+import type { Matrix } from './matrix.ts';
+import { Senders } from './senders.ts';
+import type { Solver } from './solver.ts';
+
+const FOLDS = 5;
+/** With this many examples, two thirds teach nearly as much as all, so three folds are enough. */
+const PLENTY = 4000;
+/** Each solution starts from the one before, so a few passes are enough. */
+const PASSES = 2;
+/** With this share of the labels wrong, they blur the margins, which are then worked out again without them. */
+const BLURRING_SHARE = 0.01;
+/** A label is left out of the fit if it is more likely than this to be wrong. */
+const WRONG_FROM = 0.5;
+
+export interface Validation {
+  /** For each row. */
+  cases: Case[];
+  chances: Float64Array;
+  calibration: Calibration;
+  /** The rows whose labels are taken to be wrong. */
+  wrong: Set<number>;
+  /** Those of them that come from a distrusted labeller. */
+  distrusted: Set<number>;
+}
+
+export function canValidate({ size }: Matrix): boolean {
+  return Math.min(size.spam, size.ham) >= FOLDS;
+}
+
+/** The `ignored` rows are scored like the others, but teach nothing. */
+function casesOf({ rows }: Matrix, solver: Solver, ignored: Set<number>): Case[] {
+  const byClass = [...rows.keys()].sort((a, b) => rows[a].sign - rows[b].sign);
+  const margins = new Float64Array(rows.length);
+  const folds = rows.length < PLENTY ? FOLDS : 3;
+  for (let fold = 0; fold < folds; fold++) {
+    const held = byClass.filter((_, place) => place % folds === fold);
+    for (const [place, margin] of solver.solve(PASSES, held, ignored).entries())
+      margins[held[place]] = margin;
+  }
+  const senders = new Senders(rows.filter((_, at) => !ignored.has(at)));
+  return rows.map((row, at) => {
+    const history = ignored.has(at)
+      ? historyTraits(row.senderKeys, senders.record)
+      : senders.traitsWithout(row);
+    return { isSpam: row.label === 'spam', margin: margins[at], traits: [...history, ...row.traits] };
+  });
+}
+
+export function validate(matrix: Matrix, solver: Solver, starting: number[]): Validation {
+  const { rows } = matrix;
+  const start = startingCalibration(starting);
+  const distrusted = new Set(
+    distrustedRows(rows, (held, others) =>
+      solver
+        .solve(PASSES, held, others)
+        .map((margin, place) => calibrated(start, margin, rows[held[place]].traits)),
+    ),
+  );
+  const trusted = [...rows.keys()].filter((row) => !distrusted.has(row));
+
+  function without(ignored: Set<number>): Validation {
+    const cases = casesOf(matrix, solver, ignored);
+    const fitted = calibrate(
+      trusted.map((row) => cases[row]),
+      starting,
+    );
+    // A distrusted label counts for nothing, so it is neither spam nor ham.
+    const chances = new Float64Array(rows.length).fill(Number.NaN);
+    for (const [place, row] of trusted.entries()) chances[row] = fitted.chances[place];
+    const wrong = trusted.filter((row) => Math.abs(chances[row] - Number(cases[row].isSpam)) > WRONG_FROM);
+    return {
+      cases,
+      chances,
+      calibration: fitted.calibration,
+      wrong: new Set([...distrusted, ...wrong]),
+      distrusted,
+    };
+  }
+
+  const first = without(distrusted);
+  return first.wrong.size - distrusted.size > BLURRING_SHARE * rows.length ? without(first.wrong) : first;
+}

@@ -1,0 +1,162 @@
+// What a person would notice in a message: who it says it is from, what it says, and where it leads.
+// Traits are questions about this. It reads a bounded part of any message.
+import type { Example, Part } from '../message/example.ts';
+import type { Page } from '../message/html.ts';
+import { referencesIn, webAddressOf } from '../message/links.ts';
+import { type Host, hostNamed } from '../message/site.ts';
+import { undisguise } from '../tokens/characters.ts';
+import { lettersOf } from './spelling.ts';
+
+const FIELD_CHARACTERS = 300;
+const MOST_REFERENCES = 80;
+
+export interface Sender {
+  /** The whole From field. */
+  field: string;
+  /** The display name, or ''. */
+  name: string;
+  address: string;
+  /** The part before the `@`, without a `+` extension. */
+  mailbox: string;
+  host: Host;
+}
+
+export interface WebLink {
+  target: string;
+  /** What a reader clicks on, or an image's description. */
+  text: string;
+  host: Host;
+}
+
+export interface Appearance {
+  /** The start of a header field that the sender wrote, or ''. */
+  field(name: string): string;
+  sender: Sender;
+  subject: string;
+  isHtml: boolean;
+  /** What a mail client shows: the HTML if there is any, or else the plain text. */
+  text: string;
+  /** The plain text, also where it is only the alternative to HTML. */
+  plain: string;
+  /** The letters and digits of the text and of the images' descriptions, run together, without addresses. */
+  letters: string;
+  links: WebLink[];
+  /** How many different addresses the links have. */
+  targets: number;
+  images: WebLink[];
+  attachments: Part[];
+  /** It quotes an earlier message. */
+  quotes: boolean;
+  /** It is in HTML, has links, and quotes nothing: a mailing or a notice, and no part of a conversation. */
+  isMailing: boolean;
+  /** The share of the sender's domain name that the display name accounts for. */
+  nameCovers: number;
+  /** The text or the subject mentions the sender's domain name as a word. */
+  textNamesSender: boolean;
+  /** Either of those: the message goes by the name of its domain. */
+  goesByDomain: boolean;
+}
+
+export function senderOf(field: string): Sender {
+  const open = field.lastIndexOf('<');
+  const comment = field.indexOf('(');
+  const [name, address] =
+    open >= 0
+      ? [field.slice(0, open), field.slice(open + 1).split('>', 1)[0]]
+      : comment >= 0
+        ? [field.slice(comment + 1).split(')', 1)[0], field.slice(0, comment)]
+        : ['', field];
+  const at = address.lastIndexOf('@');
+  return {
+    field,
+    name: name.trim().replace(/^"(.*)"$/s, '$1'),
+    address: address.trim().toLowerCase(),
+    mailbox: address.slice(0, Math.max(at, 0)).trim().split('+', 1)[0],
+    host: hostNamed(at < 0 ? '' : address.slice(at + 1).trim()),
+  };
+}
+
+/** The share of a domain's name, such as `harbourbank`, that a display name or its initials account for. */
+export function coverage(displayName: string, domainName: string): number {
+  const wanted = lettersOf(domainName);
+  const words = undisguise(displayName)
+    .split(/[\s,_-]+/)
+    .map(lettersOf)
+    .filter(Boolean);
+  if (wanted.length < 2) return 0;
+  if (wanted.length > 2 && words.join('').includes(wanted)) return 1;
+  if (
+    words.includes(wanted) ||
+    words
+      .map((word) => word[0])
+      .join('')
+      .includes(wanted)
+  )
+    return 1;
+  const covered = [...new Set(words)].filter((word) => word.length > 2 && wanted.includes(word));
+  return Math.min(1, covered.join('').length / wanted.length);
+}
+
+/** A shorter name would be found by chance. */
+export function mentions(letters: string, domainName: string): boolean {
+  return domainName.length > 3 && letters.includes(lettersOf(domainName));
+}
+
+function linksIn(pages: Page[]): { links: WebLink[]; images: WebLink[] } {
+  const found = { links: [] as WebLink[], images: [] as WebLink[] };
+  const hosts = new Map<string, Host>();
+  let left = MOST_REFERENCES;
+  for (const page of pages) {
+    for (const { target, text, isImage } of referencesIn(page)) {
+      const written = webAddressOf(target)?.host;
+      if (!written) continue;
+      if (left-- === 0) return found;
+      const host = hosts.get(written) ?? hostNamed(written);
+      hosts.set(written, host);
+      found[isImage ? 'images' : 'links'].push({ target, text: text.slice(0, FIELD_CHARACTERS), host });
+    }
+  }
+  return found;
+}
+
+export const REPLY = /^(\[[^\]]*\]\s*)?(re|fwd?|aw)\s*:/i;
+const QUOTE = /^>|^\s{0,8}\*?(?:from|von|de):.{3,200}\n\s{0,8}\*?(?:sent|date|to|gesendet|envoyé)/im;
+
+/** `pages` are those of the example's parts, with their text already cut to length. */
+export function appearanceOf(
+  { parts }: Example,
+  wholeField: (name: string) => string,
+  pages: Page[],
+): Appearance {
+  const field = (name: string): string => wholeField(name).slice(0, FIELD_CHARACTERS);
+  const ofType = (type: string): Page[] => pages.filter((_, at) => parts[at].type === type);
+  const [html, plainPages] = [ofType('text/html'), ofType('text/plain')];
+  const isHtml = html.length > 0;
+  const plain = plainPages.map((page) => page.text).join('\n');
+  const text = isHtml ? html.map((page) => page.text).join('\n') : plain;
+  const { links, images } = linksIn(isHtml ? html : plainPages);
+  const [sender, subject] = [senderOf(field('from')), field('subject')];
+  const letters = lettersOf(`${text} ${images.map((image) => image.text).join(' ')}`);
+  const quotes =
+    QUOTE.test(plain) || (REPLY.test(subject) && html.some(({ tags }) => tags.includes('blockquote')));
+  const nameCovers = coverage(sender.name, sender.host.owner);
+  const textNamesSender = mentions(letters + lettersOf(subject), sender.host.owner);
+  return {
+    field,
+    sender,
+    subject,
+    isHtml,
+    text,
+    plain,
+    letters,
+    links,
+    targets: new Set(links.map(({ target }) => target)).size,
+    images,
+    attachments: parts.filter(({ type, name }) => name !== '' || !/^text\/(plain|html)$/.test(type)),
+    quotes,
+    isMailing: isHtml && links.length > 0 && !quotes,
+    nameCovers,
+    textNamesSender,
+    goesByDomain: nameCovers >= 0.4 || textNamesSender,
+  };
+}

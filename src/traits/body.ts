@@ -1,0 +1,82 @@
+// Traits of a message's text, images and attachments.
+import type { Appearance } from './appearance.ts';
+import { lettersOf } from './spelling.ts';
+import { hamSign, spamSign, type Trait } from './trait.ts';
+
+const RUNS_CODE = /\.(s?html?|svg|exe|js|iso|img|lnk|scr|vbs|bat|hta)$/i;
+const SAMPLE_WORDS = 16;
+
+function isShort({ text }: Appearance, length: number): boolean {
+  let seen = 0;
+  for (let at = 0; at < text.length && seen < length; at++) if (text.charCodeAt(at) > 0x20) seen++;
+  return seen < length;
+}
+
+/** The share of the plain alternative's words that the HTML has too. Undefined unless there are both. */
+function agreement({ isHtml, plain, letters }: Appearance): number | undefined {
+  if (!isHtml || !/\S/.test(plain)) return undefined;
+  const words = plain.slice(0, 2000).match(/(?<!\S)[a-z]{4,20}(?!\S)/gi) ?? [];
+  const sample = words.slice(0, SAMPLE_WORDS);
+  if (sample.length < 3) return letters.length < 100 ? undefined : 0;
+  return sample.filter((word) => letters.includes(word.toLowerCase())).length / sample.length;
+}
+
+function copyrightHolder({ text }: Appearance): string | undefined {
+  return /(?:©|copyright)(.{0,80})/is.exec(text)?.[1];
+}
+
+export const BODY_TRAITS: Trait[] = [
+  spamSign(
+    'little-text',
+    (mail) => mail.isHtml && mail.links.length + mail.images.length > 0 && isShort(mail, 200),
+    'It has links or pictures, and next to no text.',
+  ),
+  hamSign(
+    'plain-version-agrees',
+    (mail) => (agreement(mail) ?? 0) >= 0.6,
+    'Its plain version says the same as its HTML.',
+  ),
+  spamSign(
+    'plain-version-differs',
+    (mail) => (agreement(mail) ?? 1) < 0.2,
+    'Its plain version does not say what its HTML says.',
+  ),
+  hamSign(
+    'described-images',
+    ({ images }) => images.filter(({ text }) => text.trim() !== '').length >= 3,
+    'Its pictures have descriptions, as in carefully made mail.',
+  ),
+  hamSign(
+    'own-images',
+    ({ images, sender, goesByDomain }) =>
+      goesByDomain && images.some(({ host }) => host.site === sender.host.site),
+    "Its pictures come from the sender's own domain.",
+  ),
+  hamSign(
+    'own-copyright',
+    (mail) =>
+      mail.goesByDomain && lettersOf(copyrightHolder(mail) ?? '').includes(lettersOf(mail.sender.host.owner)),
+    "Its copyright notice names the owner of the sender's domain.",
+  ),
+  spamSign(
+    'borrowed-copyright',
+    (mail) => !mail.goesByDomain && copyrightHolder(mail) !== undefined,
+    "Its copyright notice names someone other than the owner of the sender's domain.",
+  ),
+  hamSign(
+    'privacy-link',
+    ({ links }) => links.some(({ text }) => /privac|datenschutz|confidentialit|preferences/i.test(text)),
+    'It links to a privacy policy or to mail preferences.',
+  ),
+  spamSign(
+    'millions',
+    ({ text, links, quotes }) =>
+      links.length === 0 && !quotes && /mill?i[oó]n|\d[,.]\d{3}[,.]000/i.test(text),
+    'It is a letter about millions.',
+  ),
+  spamSign(
+    'active-attachment',
+    ({ attachments }) => attachments.some(({ name }) => RUNS_CODE.test(name)),
+    'It has an attachment of a kind that can run code.',
+  ),
+];

@@ -1,0 +1,82 @@
+// Traits of the subject and of the other header fields.
+import { type Appearance, REPLY, senderOf } from './appearance.ts';
+import { isDisguised, isJumbled, swapsIAndL } from './spelling.ts';
+import { hamSign, spamSign, type Trait } from './trait.ts';
+
+/** Without a date it is an excerpt or a draft, and a field that it lacks says nothing. */
+function lacks({ field }: Appearance, name: string): boolean {
+  return field('date') !== '' && field(name) === '';
+}
+
+export const HEADER_TRAITS: Trait[] = [
+  spamSign(
+    'disguised-subject',
+    ({ subject }) => isDisguised(subject) || swapsIAndL(subject),
+    'Its subject is written in look-alike or invisible letters.',
+  ),
+  spamSign(
+    'random-tag',
+    ({ sender, subject }) => `${sender.name} ${subject}`.split(/\W+/).some(isJumbled),
+    "Its subject or its sender's name carries a random code.",
+  ),
+  spamSign(
+    'address-in-subject',
+    ({ subject }) => /\S@\S/.test(subject),
+    'Its subject has a mail address in it.',
+  ),
+  spamSign(
+    'capital-subject',
+    ({ subject }) => subject.length > 8 && !/\p{Ll}/u.test(subject) && /[A-Z]{4}/.test(subject),
+    'Its subject is all in capitals.',
+  ),
+  spamSign(
+    'stray-punctuation',
+    ({ subject }) => /^\s*[,;.*#^~_>-]/.test(subject),
+    'Its subject starts with stray punctuation.',
+  ),
+  hamSign(
+    'quoting-reply',
+    ({ subject, quotes }) => quotes && REPLY.test(subject),
+    'It quotes the message that it answers.',
+  ),
+  hamSign(
+    'threaded-reply',
+    ({ field, quotes }) => quotes && field('in-reply-to') !== '',
+    'It quotes the message that it answers.',
+  ),
+  spamSign(
+    'false-reply',
+    ({ subject, isMailing }) => isMailing && REPLY.test(subject),
+    'Its subject claims a reply, but it quotes nothing.',
+  ),
+  spamSign(
+    'replies-go-elsewhere',
+    ({ field, sender, goesByDomain, quotes }) =>
+      !quotes &&
+      field('reply-to') !== '' &&
+      field('list-id') === '' &&
+      !goesByDomain &&
+      senderOf(field('reply-to')).host.site !== sender.host.site,
+    ({ field }) => `Replies go to another domain, ${senderOf(field('reply-to')).host.site}.`,
+  ),
+  spamSign(
+    'hidden-recipients',
+    (mail) => {
+      const to = senderOf(mail.field('to')).address;
+      return (
+        lacks(mail, 'to') || (to !== '' && (to === mail.sender.address || !mail.field('to').includes('@')))
+      );
+    },
+    'It does not say whom it was sent to.',
+  ),
+  hamSign(
+    'unsubscribe-field',
+    ({ field, goesByDomain }) => goesByDomain && field('list-unsubscribe') !== '',
+    'It offers the standard way to unsubscribe.',
+  ),
+  spamSign(
+    'no-unsubscribe-field',
+    (mail) => lacks(mail, 'list-unsubscribe') && !mail.quotes && /unsubscribe|optout/.test(mail.letters),
+    'It speaks of unsubscribing, but lacks the standard header for that.',
+  ),
+];

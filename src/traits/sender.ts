@@ -1,0 +1,95 @@
+// Traits of the From field.
+import { isDisguised, looksRandom, swapsIAndL } from './spelling.ts';
+import { hamSign, spamSign, type Trait } from './trait.ts';
+
+const ONE_ADDRESS = /^[^\s@<>,]+@[\p{L}\d.-]+$/u;
+const ROLE =
+  /^(no[-_.]?reply|info|hello|news(letters?)?|support|contact|notifications?|team|orders?|service)$/i;
+/** What names have beside letters and digits. A character that could not be decoded says nothing of the name. */
+const NOT_IN_NAMES = /[^\p{L}\p{M}\p{N}\s.,'’"&()@:|+®™©/\\_\ufffd–—-]/u;
+
+export const SENDER_TRAITS: Trait[] = [
+  hamSign(
+    'name-fits-domain',
+    ({ nameCovers }) => nameCovers >= 0.4,
+    ({ sender }) => `The name ${sender.name} fits the domain that it comes from, ${sender.host.site}.`,
+  ),
+  hamSign(
+    'name-is-domain',
+    ({ nameCovers }) => nameCovers >= 0.9,
+    ({ sender }) => `The name ${sender.name} fits the domain that it comes from, ${sender.host.site}.`,
+  ),
+  hamSign(
+    'text-names-domain',
+    ({ textNamesSender }) => textNamesSender,
+    ({ sender }) => `Its text goes by the name of the domain that it comes from, ${sender.host.site}.`,
+  ),
+  spamSign(
+    'name-unrelated-to-domain',
+    ({ sender, goesByDomain, isMailing }) => isMailing && sender.name !== '' && !goesByDomain,
+    ({ sender }) =>
+      `The name says ${sender.name}, but it comes from an unrelated domain, ${sender.host.site}.`,
+  ),
+  hamSign(
+    'own-subdomain',
+    ({ sender, goesByDomain }) => goesByDomain && sender.host.subdomain !== '',
+    'It comes from a subdomain of its own, as mail from established senders often does.',
+  ),
+  hamSign(
+    'role-address',
+    ({ sender, goesByDomain }) => goesByDomain && ROLE.test(sender.mailbox),
+    "It comes from one of its domain's usual service addresses.",
+  ),
+  spamSign(
+    'malformed-sender',
+    ({ sender: { field, address, host } }) =>
+      !ONE_ADDRESS.test(address) || !host.name.includes('.') || /<.*<|,[\s(_]{0,9}</.test(field),
+    'Its From field is not one proper address.',
+  ),
+  spamSign(
+    'new-top-level-domain',
+    ({ sender }) => sender.host.hasNewSuffix,
+    ({ sender }) => `It comes from ${sender.host.site}, under one of the newer top-level domains.`,
+  ),
+  spamSign(
+    'shared-hosting-sender',
+    ({ sender }) => sender.host.isShared,
+    ({ sender }) => `It comes from ${sender.host.site}, a name that anyone can take at a hosting service.`,
+  ),
+  spamSign(
+    'random-domain',
+    ({ sender, goesByDomain }) => !goesByDomain && looksRandom(sender.host.name),
+    ({ sender }) => `The domain that it comes from, ${sender.host.name}, looks like random letters.`,
+  ),
+  spamSign(
+    'numbered-domain',
+    ({ sender, goesByDomain }) => !goesByDomain && /\d/.test(sender.host.owner),
+    ({ sender }) => `The domain that it comes from, ${sender.host.site}, has a number in its name.`,
+  ),
+  spamSign(
+    'generated-mailbox',
+    ({ sender: { mailbox }, goesByDomain }) =>
+      !goesByDomain && (mailbox.length > 24 || /\d{4}/.test(mailbox) || looksRandom(mailbox)),
+    "The sender's address looks as if a program had made it up.",
+  ),
+  spamSign(
+    'disguised-name',
+    ({ sender }) => isDisguised(sender.name) || swapsIAndL(sender.name),
+    "The sender's name is written in look-alike or invisible letters.",
+  ),
+  spamSign(
+    'decorated-name',
+    ({ sender }) => NOT_IN_NAMES.test(sender.name),
+    "The sender's name is decorated with symbols.",
+  ),
+  spamSign(
+    'joined-name',
+    ({ sender: { name } }) => !name.includes('@') && /\p{L}_|_\p{L}|^\p{L}+(?:[.-]\p{L}+){2}/u.test(name),
+    "The words of the sender's name are joined by punctuation.",
+  ),
+  spamSign(
+    'padded-name',
+    ({ sender }) => /\S {4}/.test(sender.field),
+    "The sender's name is padded with spaces, which pushes the address out of sight.",
+  ),
+];

@@ -1,0 +1,60 @@
+// How names are spelt: which letters a text has, and whether a person would have written it so.
+
+/** For each code unit of the Latin scripts: its base letter or digit in lower case, or 0. */
+const PLAIN = Uint8Array.from({ length: 0x180 }, (_, unit) => {
+  const base = unit < 0x80 ? String.fromCharCode(unit) : String.fromCharCode(unit).normalize('NFD')[0];
+  return /[a-z\d]/i.test(base) ? base.toLowerCase().charCodeAt(0) : 0;
+});
+const [SPACE, SLASH, AT] = Buffer.from(' /@');
+const kept = Buffer.allocUnsafe(16_000);
+
+/** The Latin letters and digits of a text's start, run together. Mail and web addresses are left out. */
+export function lettersOf(text: string): string {
+  let length = 0;
+  let wordStart = 0;
+  let isAddress = false;
+  for (let at = 0; at < text.length && length < kept.length; at++) {
+    const unit = text.charCodeAt(at);
+    const letter = unit < PLAIN.length ? PLAIN[unit] : 0;
+    if (letter !== 0) {
+      if (!isAddress) kept[length++] = letter;
+    } else if (unit <= SPACE) {
+      wordStart = length;
+      isAddress = false;
+    } else if (unit === AT || (unit === SLASH && text.charCodeAt(at + 1) === SLASH)) {
+      length = wordStart;
+      isAddress = true;
+    }
+  }
+  return kept.toString('latin1', 0, length);
+}
+
+const UNSPEAKABLE = /[bcdfghjklmnpqrstvwxz]{6}|q[bcdf-hj-np-tv-z]|[jxzv][bcdfgjkmnpqvwxz]{2}/i;
+const JUMBLED = /[a-z][A-Z]{2}[a-z]|[A-Z][a-z][A-Z][a-z]?[A-Z]|[a-z]\d+[a-zA-Z]+\d/;
+
+/** Capitals and digits are mixed into it as only a program would mix them. */
+export function isJumbled(word: string): boolean {
+  return word.length > 4 && JUMBLED.test(word);
+}
+
+export function looksRandom(word: string): boolean {
+  return UNSPEAKABLE.test(word) || isJumbled(word);
+}
+
+const DISGUISES = [
+  // Mathematical, small-capital, phonetic and enclosed letters.
+  /[\u{1d400}-\u{1d7ff}\u1d00-\u1d2b\u0250-\u02af\u24b6-\u24e9\u{1f130}-\u{1f189}]/u,
+  // A Greek or Cyrillic letter inside a Latin word.
+  /[a-zA-Z][\u0370-\u052f]|[\u0370-\u052f][a-zA-Z]/,
+  // An invisible character inside one.
+  /[a-zA-Z][\u034f\u200b-\u200f\u2060-\u2064\ufeff]{1,9}[a-zA-Z]/,
+];
+
+export function isDisguised(text: string): boolean {
+  return /[^\0-\xff]/.test(text) && DISGUISES.some((disguise) => disguise.test(text));
+}
+
+/** A capital I stands for an l, as in `PayPaI`, or an l for an I, as in `lmportant`. */
+export function swapsIAndL(text: string): boolean {
+  return /[a-z]{2}I(?:[aeiouy][a-z]*|s?)\b|\bl[mn][a-z]{3}/.test(text);
+}

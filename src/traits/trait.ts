@@ -1,0 +1,21 @@
+import type { Label } from '../message/example.ts';
+import type { Appearance } from './appearance.ts';
+
+/** Something that a person would notice in a message, and that means the same at any site. */
+export interface Trait {
+  /** Models and the starting weights go by it. */
+  name: string;
+  /** What it is a sign of, until a site's training says otherwise. */
+  sign: Label;
+  /** It must be quick, and name no brand or domain. */
+  holds(mail: Appearance): boolean;
+  /** A sentence for a person. It may quote the message, so it must be shown as text. */
+  says(mail: Appearance): string;
+}
+
+function signOf(sign: Label): (name: string, holds: Trait['holds'], says: string | Trait['says']) => Trait {
+  return (name, holds, says) => ({ name, sign, holds, says: typeof says === 'string' ? () => says : says });
+}
+
+export const spamSign = signOf('spam');
+export const hamSign = signOf('ham');
