@@ -120,7 +120,7 @@ function linksIn(pages: Page[]): { links: WebLink[]; images: WebLink[] } {
 }
 
 export const REPLY = /^(\[[^\]]*\]\s*)?(re|fwd?|aw)\s*:/i;
-const QUOTE = /^>|^\s{0,8}\*?(?:from|von|de):.{3,200}\n\s{0,8}\*?(?:sent|date|to|gesendet|envoyé)/im;
+const QUOTE = /^>|^\s{0,8}\*?(?:from|von|de):.{3,200}\n\s{0,8}\*?(?:sent|date|to|gesendet|envoy\u00e9)/im;
 
 /** `pages` are those of the example's parts, with their text already cut to length. */
 export function appearanceOf(

@@ -22,7 +22,7 @@ function agreement({ isHtml, plain, letters }: Appearance): number | undefined {
 }
 
 function copyrightHolder({ text }: Appearance): string | undefined {
-  return /(?:©|copyright)(.{0,80})/is.exec(text)?.[1];
+  return /(?:\u00a9|copyright)(.{0,80})/is.exec(text)?.[1];
 }
 
 export const BODY_TRAITS: Trait[] = [
@@ -71,7 +71,7 @@ export const BODY_TRAITS: Trait[] = [
   spamSign(
     'millions',
     ({ text, links, quotes }) =>
-      links.length === 0 && !quotes && /mill?i[oó]n|\d[,.]\d{3}[,.]000/i.test(text),
+      links.length === 0 && !quotes && /mill?i[o\u00f3]n|\d[,.]\d{3}[,.]000/i.test(text),
     'It is a letter about millions.',
   ),
   spamSign(

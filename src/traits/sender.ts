@@ -6,7 +6,7 @@ const ONE_ADDRESS = /^[^\s@<>,]+@[\p{L}\d.-]+$/u;
 const ROLE =
   /^(no[-_.]?reply|info|hello|news(letters?)?|support|contact|notifications?|team|orders?|service)$/i;
 /** What names have beside letters and digits. A character that could not be decoded says nothing of the name. */
-const NOT_IN_NAMES = /[^\p{L}\p{M}\p{N}\s.,'’"&()@:|+®™©/\\_\ufffd–—-]/u;
+const NOT_IN_NAMES = /[^\p{L}\p{M}\p{N}\s.,'\u2019"&()@:|+\u00ae\u2122\u00a9/\\_\ufffd\u2013\u2014-]/u;
 
 export const SENDER_TRAITS: Trait[] = [
   hamSign(
