@@ -15,13 +15,17 @@ export interface Outcome {
 export type Ranked = Record<Label, Float64Array>;
 
 export interface Figures {
+  /** The share of spam in the Spam band. */
+  caught: number;
+  /** The share of ham in the Spam band. */
+  hamAsSpam: number;
+  /** The share of all mail that is Unsure. */
+  unsure: number;
   /** 1 − AUC: how often a ham outscores a spam. */
   rankError: number;
   /** The share of spam missed at the cutoff that flags 1%, and 0.1%, of ham. */
   missedAt1: number;
   missedAt01: number;
-  /** The share of ham in the Spam band. */
-  hamAsSpam: number;
   /** The share of all mail that is Unsure, or is spam in the Ham band. */
   unsureOrMissed: number;
 }
@@ -72,16 +76,26 @@ export function figuresOf(outcomes: Outcome[]): Figures {
   const scores = ranked(outcomes);
   const { spam, ham } = bandCounts(outcomes);
   return {
+    caught: spam.Spam / scores.spam.length,
+    hamAsSpam: ham.Spam / scores.ham.length,
+    unsure: (ham.Unsure + spam.Unsure) / outcomes.length,
     rankError: rankError(scores),
     missedAt1: missedAt(scores, 0.01),
     missedAt01: missedAt(scores, 0.001),
-    hamAsSpam: ham.Spam / scores.ham.length,
     unsureOrMissed: (ham.Unsure + spam.Unsure + spam.Ham) / outcomes.length,
   };
 }
 
 function perFigure<T>(value: (name: keyof Figures) => T): Record<keyof Figures, T> {
-  const names = ['rankError', 'missedAt1', 'missedAt01', 'hamAsSpam', 'unsureOrMissed'] as const;
+  const names = [
+    'caught',
+    'hamAsSpam',
+    'unsure',
+    'rankError',
+    'missedAt1',
+    'missedAt01',
+    'unsureOrMissed',
+  ] as const;
   return Object.fromEntries(names.map((name) => [name, value(name)])) as Record<keyof Figures, T>;
 }
 
@@ -113,13 +127,21 @@ export function bootstrap(runs: (Outcome & { sample: object })[][], draws = 200)
   });
   // Redrawing cannot show a mistake that the sample lacks: with none in n, the bound is 3/n (the rule of three).
   const [spam, ham] = classes.map((samples) => samples.length);
-  const sizes = { missedAt1: spam, missedAt01: spam, hamAsSpam: ham, unsureOrMissed: spam + ham };
+  const sizes = {
+    caught: spam,
+    hamAsSpam: ham,
+    unsure: spam + ham,
+    missedAt1: spam,
+    missedAt01: spam,
+    unsureOrMissed: spam + ham,
+  };
   return perFigure((name) => {
     const least = name === 'rankError' ? 0 : Math.min(1, 3 / sizes[name]);
     // A draw from a handful of messages can leave a run without one class.
     const values = new Float64Array(redrawn.map((figures) => figures[name]).filter(Number.isFinite)).sort();
     const outside = Math.floor(values.length * 0.025);
-    return [values[outside], Math.max(values[values.length - 1 - outside], least)];
+    const [low, high] = [values[outside], values[values.length - 1 - outside]];
+    return name === 'caught' ? [Math.min(low, 1 - least), high] : [low, Math.max(high, least)];
   });
 }
 

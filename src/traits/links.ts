@@ -49,6 +49,7 @@ export const LINK_TRAITS: Trait[] = [
     (mail) => mail.isMailing && !linksToSender(mail) && !hasOwnPages(mail, 5),
     ({ links }) =>
       `None of its links leads to the sender's domain; the first leads to ${links[0].host.site}.`,
+    ['links-to-sender'],
   ),
   hamSign('links-to-named-site', isNamed, 'It links to a site that it names openly.'),
   hamSign(

@@ -29,6 +29,7 @@ export const SENDER_TRAITS: Trait[] = [
     ({ sender, goesByDomain, isMailing }) => isMailing && sender.name !== '' && !goesByDomain,
     ({ sender }) =>
       `The name says ${sender.name}, but it comes from an unrelated domain, ${sender.host.site}.`,
+    ['name-fits-domain', 'name-is-domain', 'text-names-domain'],
   ),
   hamSign(
     'own-subdomain',

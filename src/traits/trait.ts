@@ -11,10 +11,20 @@ export interface Trait {
   holds(mail: Appearance): boolean;
   /** A sentence for a person. It may quote the message, so it must be shown as text. */
   says(mail: Appearance): string;
+  /** The ham traits that a message with this one cannot have. As a reason, it also counts for their loss. */
+  rulesOut?: string[];
 }
 
-function signOf(sign: Label): (name: string, holds: Trait['holds'], says: string | Trait['says']) => Trait {
-  return (name, holds, says) => ({ name, sign, holds, says: typeof says === 'string' ? () => says : says });
+function signOf(
+  sign: Label,
+): (name: string, holds: Trait['holds'], says: string | Trait['says'], rulesOut?: string[]) => Trait {
+  return (name, holds, says, rulesOut) => ({
+    name,
+    sign,
+    holds,
+    says: typeof says === 'string' ? () => says : says,
+    rulesOut,
+  });
 }
 
 export const spamSign = signOf('spam');

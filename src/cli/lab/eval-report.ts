@@ -52,10 +52,12 @@ interface Mistake {
 }
 
 const TITLES: Record<keyof Figures, string> = {
+  caught: 'spam caught',
+  hamAsSpam: 'ham marked Spam',
+  unsure: 'all mail marked Unsure',
   rankError: '1-AUC',
   missedAt1: 'spam missed at 1% of ham',
   missedAt01: 'spam missed at 0.1% of ham',
-  hamAsSpam: 'ham marked Spam',
   unsureOrMissed: 'Unsure, or spam marked Ham',
 };
 

@@ -50,14 +50,31 @@ function histogramOf({ name, runs, cutoffs }: Contender): Chart {
 }
 
 function figuresRow({ name, runs }: Contender): string[] {
-  const { rankError, missedAt1, missedAt01 } = meanFigures(runs);
+  const { caught, hamAsSpam, unsure, rankError, missedAt1, missedAt01 } = meanFigures(runs);
   const { spam, ham } = bandCounts(runs.flat());
-  const counts = [ham.Spam, ham.Unsure + spam.Unsure, spam.Ham].map(String);
-  return [name, percent(rankError, 3), percent(missedAt1), percent(missedAt01), ...counts];
+  return [
+    name,
+    percent(caught),
+    `${percent(hamAsSpam)} (${ham.Spam})`,
+    `${percent(unsure)} (${ham.Unsure + spam.Unsure})`,
+    percent(rankError, 3),
+    percent(missedAt1),
+    percent(missedAt01),
+    String(spam.Ham),
+  ];
 }
 
 export function comparison(contenders: Contender[]): Block[] {
-  const head = ['scorer', '1-AUC', 'missed at 1%', 'missed at 0.1%', 'ham as Spam', 'Unsure', 'spam as Ham'];
+  const head = [
+    'scorer',
+    'caught',
+    'ham as Spam',
+    'Unsure',
+    '1-AUC',
+    'missed at 1%',
+    'missed at 0.1%',
+    'spam as Ham',
+  ];
   return [
     { table: [head, ...contenders.map(figuresRow)] },
     { charts: [rocChart(contenders), ...contenders.map(histogramOf)] },
