@@ -7,10 +7,10 @@ import type { Classifier } from './classifier.ts';
 import { dispositionsFor } from './policy.ts';
 import type { Result, Task } from './task.ts';
 
-/** The task of a message that a command read, as if it had come for `user`. */
-export function storedTask(store: Store, message: Reading, user: string): Task {
+/** The task of a message that a command read, as if it had come for `users`. */
+export function storedTask(store: Store, message: Reading, ...users: string[]): Task {
   const signals = message.example.signals ?? savedSignals(store, message.fingerprint);
-  return { envelope: { from: '', to: [user] }, signals, message };
+  return { envelope: { from: '', to: users }, signals, message };
 }
 
 export function scan(task: Task, classifier: Classifier, config: Config): Result {

@@ -1,7 +1,8 @@
 // Mail as the page and the terminal show it. Every text here has passed `printable`, so none of it can
 // steer a terminal or reorder what stands beside it.
 import type { Classifier } from '../filter/classifier.ts';
-import type { Example } from '../message/example.ts';
+import { storedTask } from '../filter/scan.ts';
+import type { Reading } from '../message/example.ts';
 import type { Link } from '../message/links.ts';
 import { readable } from '../message/readable.ts';
 import { printable, printableLines } from '../printable.ts';
@@ -13,6 +14,7 @@ import { wordsOf, Zone } from '../tokens/tokens.ts';
 import type { Group, Item } from './groups.ts';
 import { highlight, type Piece } from './highlight.ts';
 import type { ReviewQueue } from './queue.ts';
+import { reasonsOf } from './reasons.ts';
 
 export type Summary = Waiting & { id: string };
 
@@ -42,6 +44,7 @@ export interface MessageDetails {
   band: Band;
   spamicity: number;
   cutoffs: Cutoffs;
+  reasons: string[];
   evidence: Evidence[];
 }
 
@@ -101,7 +104,13 @@ export function membersOf(queue: ReviewQueue, fingerprint: string): Member[] {
   });
 }
 
-export function messageDetails(classifier: Classifier, example: Example): MessageDetails {
+/** The labels of its `recipients` count among the reasons. */
+export function messageDetails(
+  classifier: Classifier,
+  message: Reading,
+  recipients: string[] = [],
+): MessageDetails {
+  const { example } = message;
   const { fields, text, links, attachments } = readable(example);
   const { band, spamicity } = classifier.score(example);
   const evidence = classifier.missing ? [] : classifier.scorer.explain(example);
@@ -125,6 +134,7 @@ export function messageDetails(classifier: Classifier, example: Example): Messag
     band,
     spamicity,
     cutoffs,
+    reasons: reasonsOf(classifier, storedTask(classifier.store, message, ...recipients)),
     evidence: strongest.map(({ token, weight }) => ({ token: printable(token), weight })),
   };
 }

@@ -96,7 +96,7 @@ export interface Scorer {
   score(example: Example): number;
   /** What `score` rested on, strongest first. */
   explain(example: Example): Evidence[];
-  /** The same in up to five plain sentences, strongest first. They may quote the message. */
+  /** The same in one to five plain sentences. They may quote the message. */
   reasons?(example: Example): string[];
   /** The example's tokens, spelt as `explain` spells them. Valid until the next example is read. */
   tokensOf(example: Example): Tokens;

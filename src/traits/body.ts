@@ -34,12 +34,12 @@ export const BODY_TRAITS: Trait[] = [
   hamSign(
     'plain-version-agrees',
     (mail) => (agreement(mail) ?? 0) >= 0.6,
-    'Its plain version says the same as its HTML.',
+    'Its plain-text version matches its HTML.',
   ),
   spamSign(
     'plain-version-differs',
     (mail) => (agreement(mail) ?? 1) < 0.2,
-    'Its plain version does not say what its HTML says.',
+    'Its plain-text version does not match its HTML.',
   ),
   hamSign(
     'described-images',
@@ -61,7 +61,7 @@ export const BODY_TRAITS: Trait[] = [
   spamSign(
     'borrowed-copyright',
     (mail) => !mail.goesByDomain && copyrightHolder(mail) !== undefined,
-    "Its copyright notice names someone other than the owner of the sender's domain.",
+    'It has a copyright notice, but does not go by the name of the domain that it comes from.',
   ),
   hamSign(
     'privacy-link',
@@ -72,7 +72,7 @@ export const BODY_TRAITS: Trait[] = [
     'millions',
     ({ text, links, quotes }) =>
       links.length === 0 && !quotes && /mill?i[o\u00f3]n|\d[,.]\d{3}[,.]000/i.test(text),
-    'It is a letter about millions.',
+    'It speaks of millions, as advance-fee letters do.',
   ),
   spamSign(
     'active-attachment',

@@ -1,7 +1,7 @@
 // Traits of the subject and of the other header fields.
 import { type Appearance, REPLY, senderOf } from './appearance.ts';
 import { isDisguised, isJumbled, swapsIAndL } from './spelling.ts';
-import { hamSign, spamSign, type Trait } from './trait.ts';
+import { hamSign, namely, spamSign, type Trait } from './trait.ts';
 
 /** Without a date it is an excerpt or a draft, and a field that it lacks says nothing. */
 function lacks({ field }: Appearance, name: string): boolean {
@@ -57,7 +57,7 @@ export const HEADER_TRAITS: Trait[] = [
       field('list-id') === '' &&
       !goesByDomain &&
       senderOf(field('reply-to')).host.site !== sender.host.site,
-    ({ field }) => `Replies go to another domain, ${senderOf(field('reply-to')).host.site}.`,
+    ({ field }) => `Replies go to another domain${namely(senderOf(field('reply-to')).host.site)}.`,
   ),
   spamSign(
     'hidden-recipients',

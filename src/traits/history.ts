@@ -5,7 +5,7 @@ import { type Hash, hashOf } from '../tokens/hash.ts';
 import type { Appearance } from './appearance.ts';
 import { linksToSender } from './links.ts';
 import { lettersOf } from './spelling.ts';
-import type { Trait } from './trait.ts';
+import { quoted, type Trait } from './trait.ts';
 
 /** Shorter names are shared by chance. */
 const SHORTEST_NAME = 5;
@@ -28,13 +28,13 @@ export const HISTORY_TRAITS: Omit<Trait, 'holds'>[] = [
   {
     name: 'sent-only-spam',
     sign: 'spam',
-    says: () => 'All earlier mail from this address was labelled spam.',
+    says: () => 'Earlier mail from this address was labelled spam.',
   },
   {
     name: 'borrowed-name',
     sign: 'spam',
     says: ({ sender }) =>
-      `Good mail from ${sender.name} has come before, but never from ${sender.host.site}.`,
+      `Good mail from ${quoted(sender.name)} has come before, but never from ${sender.host.site || 'this address'}.`,
   },
 ];
 

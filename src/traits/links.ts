@@ -38,6 +38,11 @@ function everyLink(name: string, has: (link: WebLink) => boolean, says: string):
   return spamSign(name, ({ isMailing, links }) => isMailing && links.every(has), says);
 }
 
+function samePages({ targets }: Appearance): string {
+  if (targets > 3) return 'Many of its links lead to the same pages.';
+  return `Everything that can be clicked in it leads to ${targets === 1 ? 'one page' : `just ${targets} pages`}.`;
+}
+
 export const LINK_TRAITS: Trait[] = [
   hamSign(
     'links-to-sender',
@@ -51,26 +56,22 @@ export const LINK_TRAITS: Trait[] = [
       `None of its links leads to the sender's domain; the first leads to ${links[0].host.site}.`,
     ['links-to-sender'],
   ),
-  hamSign('links-to-named-site', isNamed, 'It links to a site that it names openly.'),
+  hamSign('links-to-named-site', isNamed, "It links to a site that its text or its sender's name mentions."),
   hamSign(
     'several-links',
     (mail) => hasOwnPages(mail, 5),
-    'Its links lead to many different pages, as in a real newsletter.',
+    'Its links lead to many different pages, as in a real newsletter or notice.',
   ),
   hamSign(
     'many-links',
     (mail) => hasOwnPages(mail, 10),
-    'Its links lead to many different pages, as in a real newsletter.',
+    'Its links lead to many different pages, as in a real newsletter or notice.',
   ),
-  spamSign(
-    'few-links',
-    ({ isMailing, targets }) => isMailing && targets <= 3,
-    'Everything that can be clicked in it leads to the same few pages.',
-  ),
+  spamSign('few-links', ({ isMailing, targets }) => isMailing && targets <= 3, samePages),
   spamSign(
     'repeated-link',
     ({ links, targets }) => links.length >= 3 && 2 * targets <= links.length,
-    'Everything that can be clicked in it leads to the same few pages.',
+    samePages,
   ),
   anyLink(
     'link-to-shared-hosting',
@@ -118,11 +119,11 @@ export const LINK_TRAITS: Trait[] = [
   everyLink(
     'unencrypted-links',
     ({ target }) => /^\s*http:/i.test(target),
-    'None of its links is encrypted.',
+    'All its links use unencrypted http.',
   ),
   everyLink(
     'bare-domain-links',
     ({ host }) => host.subdomain === '',
-    'Its links lead to bare domains, where an established sender would use a host of its own.',
+    'All its links lead to bare domains, with no "www" or the like in front.',
   ),
 ];

@@ -1,6 +1,6 @@
 // Traits of the From field.
 import { isDisguised, looksRandom, swapsIAndL } from './spelling.ts';
-import { hamSign, spamSign, type Trait } from './trait.ts';
+import { hamSign, namely, quoted, spamSign, type Trait } from './trait.ts';
 
 const ONE_ADDRESS = /^[^\s@<>,]+@[\p{L}\d.-]+$/u;
 const ROLE =
@@ -12,34 +12,37 @@ export const SENDER_TRAITS: Trait[] = [
   hamSign(
     'name-fits-domain',
     ({ nameCovers }) => nameCovers >= 0.4,
-    ({ sender }) => `The name ${sender.name} fits the domain that it comes from, ${sender.host.site}.`,
+    ({ sender }) =>
+      `The name ${quoted(sender.name)} fits the domain that it comes from, ${sender.host.site}.`,
   ),
   hamSign(
     'name-is-domain',
     ({ nameCovers }) => nameCovers >= 0.9,
-    ({ sender }) => `The name ${sender.name} fits the domain that it comes from, ${sender.host.site}.`,
+    ({ sender }) =>
+      `The name ${quoted(sender.name)} fits the domain that it comes from, ${sender.host.site}.`,
   ),
   hamSign(
     'text-names-domain',
     ({ textNamesSender }) => textNamesSender,
-    ({ sender }) => `Its text goes by the name of the domain that it comes from, ${sender.host.site}.`,
+    ({ sender }) => `Its text mentions the name of the domain that it comes from, ${sender.host.site}.`,
   ),
   spamSign(
     'name-unrelated-to-domain',
     ({ sender, goesByDomain, isMailing }) => isMailing && sender.name !== '' && !goesByDomain,
     ({ sender }) =>
-      `The name says ${sender.name}, but it comes from an unrelated domain, ${sender.host.site}.`,
+      `The name says ${quoted(sender.name)}, but it comes from an unrelated domain${namely(sender.host.site)}.`,
     ['name-fits-domain', 'name-is-domain', 'text-names-domain'],
   ),
   hamSign(
     'own-subdomain',
     ({ sender, goesByDomain }) => goesByDomain && sender.host.subdomain !== '',
-    'It comes from a subdomain of its own, as mail from established senders often does.',
+    ({ sender }) =>
+      `It comes from a subdomain of its own, ${sender.host.name}, as established senders' mail often does.`,
   ),
   hamSign(
     'role-address',
     ({ sender, goesByDomain }) => goesByDomain && ROLE.test(sender.mailbox),
-    "It comes from one of its domain's usual service addresses.",
+    ({ sender }) => `It comes from a usual service address, ${sender.mailbox}@, at its own domain.`,
   ),
   spamSign(
     'malformed-sender',
@@ -71,7 +74,7 @@ export const SENDER_TRAITS: Trait[] = [
     'generated-mailbox',
     ({ sender: { mailbox }, goesByDomain }) =>
       !goesByDomain && (mailbox.length > 24 || /\d{4}/.test(mailbox) || looksRandom(mailbox)),
-    "The sender's address looks as if a program had made it up.",
+    ({ sender }) => `The sender's address, ${quoted(sender.address)}, looks as if a program had made it up.`,
   ),
   spamSign(
     'disguised-name',

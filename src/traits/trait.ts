@@ -15,6 +15,21 @@ export interface Trait {
   rulesOut?: string[];
 }
 
+const QUOTED_CHARACTERS = 60;
+
+/** The sender's own words, for a sentence: cut short, and in quotes unless they are plainly a name. */
+export function quoted(text: string): string {
+  if (/^[\p{L}\p{N}&'-]{1,20}(?: [\p{L}\p{N}&'-]{1,20}){0,2}$/u.test(text)) return text;
+  const characters = [...text.replace(/\s+/g, ' ').replaceAll('"', "'")];
+  const cut = characters.length > QUOTED_CHARACTERS ? '\u2026' : '';
+  return `"${characters.slice(0, QUOTED_CHARACTERS).join('')}${cut}"`;
+}
+
+/** To end a sentence with a domain, which a malformed address may lack. */
+export function namely(domain: string): string {
+  return domain && `, ${domain}`;
+}
+
 function signOf(
   sign: Label,
 ): (name: string, holds: Trait['holds'], says: string | Trait['says'], rulesOut?: string[]) => Trait {

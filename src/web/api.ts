@@ -5,7 +5,7 @@ import type { Endpoint, ExtractSchema } from 'hono/types';
 import type { Logger } from 'pino';
 import * as v from 'valibot';
 import { statusOf } from '../filter/status.ts';
-import type { Example, Label } from '../message/example.ts';
+import type { Label, Reading } from '../message/example.ts';
 import type { HeldAnywhere } from '../quarantine/held-mail.ts';
 import { groupSummary, membersOf, messageDetails, type Summary, summaryOf } from '../review/display.ts';
 import type { ReviewQueue, ReviewStatus } from '../review/queue.ts';
@@ -98,9 +98,9 @@ export function createApi(queue: ReviewQueue, log: Logger) {
     return { ...summaryOf(held.id, held), band: held.band, host, label };
   }
 
-  async function messageOf(example: Example, summary: Partial<Summary>): Promise<MessageResponse> {
+  async function messageOf(message: Reading, summary: Partial<Summary>): Promise<MessageResponse> {
     const classifier = await queue.classifier.update(queue.config.scoring);
-    return { ...summary, ...messageDetails(classifier, example) };
+    return { ...summary, ...messageDetails(classifier, message, summary.envelope?.to) };
   }
 
   async function removeHeld(c: Context, action: 'confirm' | 'delete'): Promise<Response> {
@@ -152,7 +152,7 @@ export function createApi(queue: ReviewQueue, log: Logger) {
       const example = id && storedExample(store, id);
       if (!example) throw gone();
       const waiting = queueEntry(store, id);
-      return c.json(await messageOf(example, waiting ? summaryOf(id, waiting) : { id }));
+      return c.json(await messageOf({ fingerprint: id, example }, waiting ? summaryOf(id, waiting) : { id }));
     })
 
     .get('/held', (c) => {
@@ -164,7 +164,7 @@ export function createApi(queue: ReviewQueue, log: Logger) {
 
     .get('/held/:id', async (c) => {
       const held = await quarantine.read(c.req.param('id'));
-      return c.json(await messageOf(held.example, heldSummary(held)));
+      return c.json(await messageOf(held, heldSummary(held)));
     })
 
     .post('/held/:id/release', async (c) => {

@@ -4,6 +4,7 @@ import { bindingLabels } from '../../filter/labels.ts';
 import { scan, storedTask } from '../../filter/scan.ts';
 import type { NamedReading } from '../../mailbox/mailboxes.ts';
 import { withSignals } from '../../message/example.ts';
+import { reasonsOf } from '../../review/reasons.ts';
 import type { Evidence } from '../../scoring/scorer.ts';
 import { entryOf } from '../../store/ledger.ts';
 import { idOf } from '../../store/queue.ts';
@@ -15,10 +16,12 @@ import { namedMessages } from '../named-messages.ts';
 import { print, printJson, printTable } from '../output.ts';
 
 interface Flags extends ScoreFlags {
-  top: number;
+  terms?: boolean;
+  top?: number;
 }
 
 const BAR_WIDTH = 20;
+const USUAL_TERMS = 20;
 
 function signed(weight: number): string {
   return `${weight < 0 ? '-' : '+'}${Math.abs(weight).toFixed(4)}`.padStart(9);
@@ -44,6 +47,7 @@ function explainOne(classifier: Classifier, reading: NamedReading, { config, fla
   const { users } = bindingLabels(entryOf(classifier.store, reading.fingerprint));
   const { scorer } = classifier.settings;
   const { cutoffs } = classifier.scorer;
+  const reasons = reasonsOf(classifier, task);
   const evidence = classifier.missing ? [] : classifier.scorer.explain(example);
   if (flags.json) {
     printJson({
@@ -52,6 +56,7 @@ function explainOne(classifier: Classifier, reading: NamedReading, { config, fla
       verdict: band,
       spamicity,
       reason,
+      reasons,
       userLabels: users.length > 0 ? users : undefined,
       scorer,
       cutoffs,
@@ -61,20 +66,22 @@ function explainOne(classifier: Classifier, reading: NamedReading, { config, fla
   }
   print(`${name}: ${band}, spamicity ${spamicity.toFixed(6)}${reason ? ` (${reason})` : ''}`);
   for (const { user, label } of users) print(`${user} labelled it ${label}, for that user alone`);
-  if (classifier.missing) return;
+  for (const sentence of reasons) print(`  * ${sentence}`);
+  if (classifier.missing || (!flags.terms && flags.top === undefined)) return;
   const scored = classifier.score(example).spamicity.toFixed(6);
   print(
     `${scorer} gives ${scored}; Ham is up to ${cutoffs.ham.toFixed(6)}, Spam from ${cutoffs.spam.toFixed(6)}`,
   );
-  printEvidence(evidence, flags.top);
+  printEvidence(evidence, flags.top ?? USUAL_TERMS);
 }
 
-export const command = new Command('explain', 'show the tokens that decided a verdict, and by how much')
+export const command = new Command('explain', 'give the reasons for a verdict, in plain sentences')
   .argument('<message...>', 'a path, - or the id of a queued or trained message')
-  .option('--top <n>', 'how many tokens to show', countArgument, 20)
-  .option('--json', 'write JSON lines, with every token')
+  .option('--terms', `also show the ${USUAL_TERMS} terms that weighed most, and by how much`)
+  .option('--top <n>', 'the same, with this many terms', countArgument)
+  .option('--json', 'write JSON lines, with the reasons and every term')
   .scorerOption()
-  .examples('bogogate explain --top 40 message.eml')
+  .examples('bogogate explain message.eml', 'bogogate explain --top 40 message.eml')
   .run(async (call: Call<Flags>, names: string[]) => {
     const classifier = await openClassifier(call.config, call.flags);
     for await (const reading of namedMessages(classifier.store, names)) explainOne(classifier, reading, call);

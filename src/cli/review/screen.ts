@@ -35,6 +35,13 @@ function fact(name: string, value: string): string[] {
   return value ? [`${styleText('dim', name.padEnd(NAME_WIDTH))}${value}`] : [];
 }
 
+function reasonLines(reasons: string[], columns: number): string[] {
+  const width = Math.max(1, columns - NAME_WIDTH - 2);
+  return reasons
+    .flatMap((reason) => `- ${wrap(reason, width, { hard: true }).replaceAll('\n', '\n  ')}`.split('\n'))
+    .flatMap((line, at) => fact(at === 0 ? 'Why' : '', line));
+}
+
 function memberLines({ group, members, viewed, leftOut }: Card, columns: number): string[] {
   if (members.length < 2) return [];
   const start = Math.max(0, members.indexOf(viewed) - LISTED_MEMBERS + 1);
@@ -53,12 +60,15 @@ function memberLines({ group, members, viewed, leftOut }: Card, columns: number)
 }
 
 export function cardLines(card: Card, columns: number): string[] {
-  const { fields, text, links, attachments, spamicity, band } = card.message;
+  const { fields, text, links, attachments, spamicity, band, reasons } = card.message;
   const { from, to, client } = card.viewed.envelope;
   const hosts = links.map(({ host, posesAs }) =>
     posesAs ? styleText('red', `${host} (shown as ${posesAs})`) : host,
   );
   const lines = [
+    ...fact('Score', `${spamicity.toFixed(2)}, ${band}${card.group.held > 0 ? ', held' : ''}`),
+    ...reasonLines(reasons, columns),
+    '',
     ...fields.flatMap(({ name, value }) =>
       fact(name, name === 'Subject' ? styleText('bold', highlighted(value)) : highlighted(value)),
     ),
@@ -68,7 +78,6 @@ export function cardLines(card: Card, columns: number): string[] {
     ),
     ...fact('Links to', hosts.join(', ')),
     ...fact('Attached', attachments.map(({ name, type }) => `${name || 'unnamed'} (${type})`).join(', ')),
-    ...fact('Score', `${spamicity.toFixed(2)}, ${band}${card.group.held > 0 ? ', held' : ''}`),
     ...memberLines(card, columns),
     '',
     highlighted(text),

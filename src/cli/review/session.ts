@@ -102,7 +102,11 @@ export class TerminalSession {
     const example = queuedExample(this.queue.store, card.viewed.id);
     // Somebody else has labelled it meanwhile.
     if (!example) return this.list();
-    this.card = { ...card, message: messageDetails(this.queue.classifier, example) };
+    const { id, envelope } = card.viewed;
+    this.card = {
+      ...card,
+      message: messageDetails(this.queue.classifier, { fingerprint: id, example }, envelope.to),
+    };
     this.scrolled = 0;
   }
 

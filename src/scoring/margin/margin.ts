@@ -121,7 +121,7 @@ class Margin implements Scorer {
   reasons(example: Example): string[] {
     const weighed = this.weigh(example);
     const band = bandOf(probabilityOf(weighed.logOdds), this);
-    return reasonsFor(weighed, this.termsOf(weighed), this.model.calibration.traits, band);
+    return reasonsFor(example, weighed, this.termsOf(weighed), this.model.calibration.traits, band);
   }
 
   /** Moves the message's margin to ±1, or as much further as its traits make it need. */

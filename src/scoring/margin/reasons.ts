@@ -1,67 +1,96 @@
-// Why a message got its band, in sentences that a postmaster can pass on.
+// Why the default scorer gave a message its band, in sentences that a postmaster can pass on.
+import type { Example } from '../../message/example.ts';
 import { type Features, Zone } from '../../tokens/tokens.ts';
+import { BODY_TRAITS } from '../../traits/body.ts';
+import { HEADER_TRAITS } from '../../traits/header.ts';
+import { LINK_TRAITS } from '../../traits/links.ts';
+import { SENDER_TRAITS } from '../../traits/sender.ts';
 import { TRAITS } from '../../traits/traits.ts';
+import { likeness, type Reason, sentencesFor, totalOf, wording } from '../reasons.ts';
 import type { Band } from '../scorer.ts';
 import type { Weighed } from './margin.ts';
 
-const MOST_REASONS = 5;
-const QUOTED_WORDS = 4;
 /** What adds fewer log odds than this is not worth a sentence. */
 const LEAST_WEIGHT = 0.2;
+/** Each further trait of one topic ranks by this share of the last, so that the reasons cover several. */
+const REPEAT_SHARE = 0.5;
+const TOPICS: (typeof TRAITS)[] = [SENDER_TRAITS, HEADER_TRAITS, LINK_TRAITS, BODY_TRAITS];
 
-/** The sides of a message that a person can tell apart, and the zones of each. */
-const SIDES: [subject: string, zones: Zone[]][] = [
-  ['Its wording is like that of', [Zone.text, Zone.opening]],
-  ["Its subject and its sender's name are like those of", [Zone.headline, Zone.headlineShape]],
-  ['Its header is like that of', [Zone.header, Zone.fieldOrder]],
-  ['Its layout is like that of', [Zone.layout, Zone.tagOrder, Zone.markup]],
-  ['Its links are like those of', [Zone.links]],
+/** What a person can tell apart in a message, beside its wording, and the zones of each. */
+const ASPECTS: [name: string, zones: Zone[]][] = [
+  ['its From/Subject lines', [Zone.headline, Zone.headlineShape]],
+  ['its technical headers', [Zone.header, Zone.fieldOrder]],
+  ['its layout', [Zone.layout, Zone.tagOrder, Zone.markup]],
+  ['its links', [Zone.links]],
 ];
 
-function tellingWords(features: Features, terms: number[], sign: number): string {
-  const words = [...terms.keys()]
-    .filter((at) => at < features.tokenCount && features.zone[at] === Zone.text && sign * terms[at] > 0)
-    .sort((a, b) => sign * (terms[b] - terms[a]))
-    .map((at) => features.text(at))
-    .filter((word) => /^\p{L}+$/u.test(word));
-  return words
-    .slice(0, QUOTED_WORDS)
-    .map((word) => `"${word}"`)
-    .join(', ');
+function isTelling({ weight }: { weight: number }): boolean {
+  return Math.abs(weight) >= LEAST_WEIGHT;
 }
 
-function ofSides(features: Features, terms: number[]): [string, number][] {
-  return SIDES.map(([subject, zones]) => {
-    const weight = terms.reduce(
-      (sum, term, at) => (zones.includes(features.zone[at] as Zone) ? sum + term : sum),
+/** The wording, and then one sentence for all other aspects that push one way. */
+function likenesses(example: Example, features: Features, terms: number[]): Reason[] {
+  const weightIn = (zones: Zone[]): number =>
+    terms.reduce((sum, term, at) => (zones.includes(features.zone[at] as Zone) ? sum + term : sum), 0);
+  const words = terms
+    .slice(0, features.tokenCount)
+    .flatMap((weight, at) => (features.zone[at] === Zone.text ? { token: features.text(at), weight } : []));
+  const aspects = ASPECTS.map(([name, zones]) => ({ name, weight: weightIn(zones) })).filter(isTelling);
+  const sides = [1, -1].map((sign) => aspects.filter(({ weight }) => sign * weight > 0));
+  return [
+    wording(example, words, weightIn([Zone.text, Zone.opening])),
+    ...sides.map((side) =>
+      likeness(
+        side.map(({ name }) => name),
+        totalOf(side),
+      ),
+    ),
+  ].filter(isTelling);
+}
+
+/** Traits that say the same are one reason. */
+function ofTraits({ mail, traits }: Weighed, weights: number[]): Reason[] {
+  const reasons = new Map<string, Reason & { topic: number }>();
+  for (const number of traits) {
+    const trait = TRAITS[number];
+    const lost = TRAITS.reduce(
+      (sum, { name }, at) => (trait.rulesOut?.includes(name) ? sum - weights[at] : sum),
       0,
     );
-    const words = zones[0] === Zone.text ? tellingWords(features, terms, Math.sign(weight)) : '';
-    return [`${subject} earlier ${weight > 0 ? 'spam' : 'good mail'}${words && `: ${words}`}.`, weight];
+    const weight = weights[number] + lost;
+    // A site's training may have turned a trait round, and its sentence would then mislead.
+    if (weight > 0 !== (trait.sign === 'spam')) continue;
+    const says = trait.says(mail);
+    const topic = TOPICS.findIndex((list) => list.includes(trait));
+    reasons.set(says, { says, topic, weight: weight + (reasons.get(says)?.weight ?? 0) });
+  }
+  const telling = [...reasons.values()]
+    .filter(isTelling)
+    .sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
+  return telling.map(({ says, topic, weight }, at) => {
+    const earlier = telling
+      .slice(0, at)
+      .filter((other) => other.topic === topic && other.weight * weight > 0);
+    return { says, weight: weight * REPEAT_SHARE ** earlier.length };
   });
 }
 
-/** Spam and Ham get the reasons for that band, and Unsure those of both sides. */
-export function reasonsFor(weighed: Weighed, terms: number[], traitWeights: number[], band: Band): string[] {
-  const { features, mail, traits, caution, dispute } = weighed;
-  // A site's training may have turned a trait round, and its sentence would then mislead.
-  const ofTraits = traits
-    .filter((trait) => traitWeights[trait] > 0 === (TRAITS[trait].sign === 'spam'))
-    .map((trait): [string, number] => [TRAITS[trait].says(mail), traitWeights[trait]]);
-  const sums = new Map<string, number>();
-  for (const [sentence, weight] of [...ofTraits, ...ofSides(features, terms)])
-    sums.set(sentence, (sums.get(sentence) ?? 0) + weight);
-  const strength = (weight: number): number =>
-    band === 'Unsure' ? Math.abs(weight) : band === 'Spam' ? weight : -weight;
-  const ranked = [...sums]
-    .filter(([, weight]) => strength(weight) >= LEAST_WEIGHT)
-    .sort((a, b) => strength(b[1]) - strength(a[1]));
-  // What a person can check for themselves comes before a likeness to other mail, in up to three sentences.
-  const isTrait = ([sentence]: [string, number]): boolean => ofTraits.some(([own]) => own === sentence);
-  const sentences = [...ranked.filter(isTrait).slice(0, 3), ...ranked].map(([sentence]) => sentence);
+function whyUnsure({ caution, dispute }: Weighed): string | undefined {
   if (dispute !== 0)
-    sentences.unshift(`A near copy from the same sender was labelled ${dispute > 0 ? 'spam' : 'ham'}.`);
-  else if (caution !== 0 && band === 'Unsure')
-    sentences.unshift('It is much like spam, but may be good mail of a kind that has not been trained here.');
-  return [...new Set(sentences)].slice(0, MOST_REASONS);
+    return `It is Unsure because a near copy from the same sender was labelled ${dispute > 0 ? 'spam' : 'ham'}.`;
+  if (caution !== 0)
+    return 'It is much like spam, but may be good mail of a kind that has not been trained here.';
+  return undefined;
+}
+
+/** `terms` are the log odds that each feature adds. */
+export function reasonsFor(
+  example: Example,
+  weighed: Weighed,
+  terms: number[],
+  traitWeights: number[],
+  band: Band,
+): string[] {
+  const reasons = [...ofTraits(weighed, traitWeights), ...likenesses(example, weighed.features, terms)];
+  return sentencesFor(band, reasons, whyUnsure(weighed));
 }

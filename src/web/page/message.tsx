@@ -74,10 +74,10 @@ function Facts({ message }: { message: MessageResponse }): VNode {
   );
 }
 
-function Reasons({ evidence }: Pick<MessageResponse, 'evidence'>): VNode {
+function Terms({ evidence }: Pick<MessageResponse, 'evidence'>): VNode {
   const strongest = Math.abs(evidence[0].weight);
   return (
-    <section class="reasons" aria-label="What weighed most">
+    <div class="terms">
       {(['spam', 'ham'] as const).map((side) => (
         <div key={side}>
           <h3 class={side}>Towards {side}</h3>
@@ -92,6 +92,24 @@ function Reasons({ evidence }: Pick<MessageResponse, 'evidence'>): VNode {
           </ul>
         </div>
       ))}
+    </div>
+  );
+}
+
+function Reasons({ reasons, evidence }: Pick<MessageResponse, 'reasons' | 'evidence'>): VNode {
+  return (
+    <section class="reasons" aria-label="Reasons">
+      <ul>
+        {reasons.map((sentence) => (
+          <li key={sentence}>{sentence}</li>
+        ))}
+      </ul>
+      {evidence.length > 0 && (
+        <details>
+          <summary>The terms that weighed most</summary>
+          <Terms evidence={evidence} />
+        </details>
+      )}
     </section>
   );
 }
@@ -116,12 +134,12 @@ export function Message(props: { fetched: Fetched<MessageResponse>; children?: C
           <Gauge spamicity={message.spamicity} cutoffs={message.cutoffs} />
         </span>
       </header>
+      <Reasons {...message} />
       <Facts message={message} />
       {props.children}
       <div class="text" dir="auto">
         {message.text.length > 0 ? highlighted(message.text) : <em class="faint">It has no text.</em>}
       </div>
-      {message.evidence.length > 0 && <Reasons evidence={message.evidence} />}
     </article>
   );
 }

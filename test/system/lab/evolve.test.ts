@@ -77,9 +77,9 @@ test('a rule evolved on the ledger is saved, classifies, explains and serves', a
     { verdict: 'Spam', spamicity: 1 },
     { verdict: 'Ham', spamicity: 0 },
   ]);
-  expect((await run(data, 'explain', '--scorer', 'evolved', fileOf(messages[0]))).stdout).toContain(
-    'word_freq_',
-  );
+  expect(
+    (await run(data, 'explain', '--terms', '--scorer', 'evolved', fileOf(messages[0]))).stdout,
+  ).toContain('word_freq_');
 
   const { send } = await proxied({ data, config: { scoring: { scorer: 'evolved' } } });
   expect([(await send(messages[0])).band, (await send(messages[1])).band]).toEqual(['Spam', 'Ham']);

@@ -55,8 +55,8 @@ function snapshot() {
 
 test('the default scorer has its words marked in any letter case', async () => {
   await queue.settle();
-  const { example } = readingOf(mail({ body: 'CASINO Lottery, said the Kernel' }));
-  const { text } = messageDetails(queue.classifier, example);
+  const message = readingOf(mail({ body: 'CASINO Lottery, said the Kernel' }));
+  const { text } = messageDetails(queue.classifier, message);
   const towards = (sign) => text.filter(({ weight }) => sign * weight > 0).map((piece) => piece.text);
   expect([towards(1), towards(-1)]).toEqual([['CASINO', 'Lottery'], ['Kernel']]);
 });
