@@ -9,9 +9,12 @@ import type { Label } from '../../src/message/example.ts';
 import { readMessage } from '../../src/message/reader.ts';
 
 const VERDICTS = /^x-[\w-]*(spam|bogosity|virus|scanner)[\w-]*:.*\n([ \t].*\n)*/gim;
+/** A header line with its continuation lines. */
+const FIELD = /[^\n]*\n(?:[ \t][^\n]*\n)*/g;
+const KEPT_WHEN_CUT = /^(from|subject|mime-version|content-type|content-transfer-encoding):/i;
 
 export class MessageFiles {
-  private readonly folder = mkdtempSync(join(tmpdir(), 'bogogate-accuracy-'));
+  readonly folder = mkdtempSync(join(tmpdir(), 'bogogate-accuracy-'));
   private count = 0;
 
   add(bytes: Buffer, label: Label): Sample {
@@ -24,13 +27,26 @@ export class MessageFiles {
     return corpusOf(files.map(({ path, label }) => this.add(withoutVerdicts(readFileSync(path)), label)));
   }
 
+  /** A copy with only From, Subject and the MIME fields, since the others would give its corpus away. */
+  cut({ name, label }: Sample): Sample {
+    const kept = (field: string): string => (KEPT_WHEN_CUT.test(field) ? field : '');
+    return this.add(
+      withHeader(readFileSync(name), (header) => header.replace(FIELD, kept)),
+      label,
+    );
+  }
+
   remove(): void {
     rmSync(this.folder, { recursive: true });
   }
 }
 
 function withoutVerdicts(bytes: Buffer): Buffer {
+  return withHeader(bytes, (header) => header.replace(VERDICTS, ''));
+}
+
+function withHeader(bytes: Buffer, change: (header: string) => string): Buffer {
   const text = bytes.toString('latin1').replaceAll('\r\n', '\n');
   const body = text.indexOf('\n\n') + 1;
-  return Buffer.from(text.slice(0, body).replace(VERDICTS, '') + text.slice(body), 'latin1');
+  return Buffer.from(change(text.slice(0, body)) + text.slice(body), 'latin1');
 }

@@ -10,8 +10,13 @@ export type Scenario = [name: string, splits: () => Split<Sample>[]];
 const WRONG_LABELS = 0.02;
 const PADDING = 2000;
 
-function draws(corpus: Sample[], spam: number, ham: number, count: number): Split<Sample>[] {
+export function draws(corpus: Sample[], spam: number, ham: number, count: number): Split<Sample>[] {
   return Array.from({ length: count }, (_, seed) => drawn(corpus, { spam, ham }, seeded(seed)));
+}
+
+export function halves(corpus: Sample[]): Split<Sample> {
+  const half = Math.floor(corpus.length / 2);
+  return { train: corpus.slice(0, half), test: corpus.slice(half) };
 }
 
 function mislabelled({ train, test }: Split<Sample>, random: Random): Split<Sample> {
@@ -39,19 +44,18 @@ function disguised(corpus: Sample[], disguise: Disguise, files: MessageFiles): S
   return dealt(corpus).map(({ train, test }) => ({ train, test: test.map((one) => spam.get(one) ?? one) }));
 }
 
-export function scenarios(corpus: Sample[], files: MessageFiles, drawCount: number): Scenario[] {
+export function scenarios(corpus: Sample[], files: MessageFiles, drawCount = 8): Scenario[] {
   const { spam, ham } = sizeOf(corpus);
   const smaller = Math.min(spam, ham);
   const many = Math.min(1000, Math.floor(smaller * 0.6));
   const few = Math.ceil(many / 10);
-  const half = Math.floor(corpus.length / 2);
   const unbalanced = Math.ceil(drawCount / 4);
   return [
     ['dealt', () => dealt(corpus)],
     ...[100, 25]
       .filter((size) => size < smaller)
       .map((size): Scenario => [`${size} a class`, () => draws(corpus, size, size, drawCount)]),
-    ['first half trains', () => [{ train: corpus.slice(0, half), test: corpus.slice(half) }]],
+    ['first half trains', () => [halves(corpus)]],
     [`${few} spam, ${many} ham`, () => draws(corpus, few, many, unbalanced)],
     [`${many} spam, ${few} ham`, () => draws(corpus, many, few, unbalanced)],
     ['2% wrong labels', () => dealt(corpus).map((split, seed) => mislabelled(split, seeded(seed)))],
