@@ -3,6 +3,7 @@
 import { type SpawnSyncReturns, spawnSync } from 'node:child_process';
 import { delimiter, resolve } from 'node:path';
 import { codeOf, UserError } from '../errors.ts';
+import { shellWord } from '../shell-word.ts';
 
 /** One entry of master.cf. */
 export interface MasterService {
@@ -18,10 +19,6 @@ export interface MasterService {
 
 /** Most systems keep Postfix's tools where a plain user's PATH does not look. */
 const PATH = [process.env.PATH, '/usr/sbin', '/usr/local/sbin'].join(delimiter);
-
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
 
 /** The items of a Postfix list. One in braces may hold separators, and keeps its braces. */
 export function itemsOf(list: string): string[] {

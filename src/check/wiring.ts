@@ -3,9 +3,10 @@ import { fileURLToPath } from 'node:url';
 import type { Config } from '../config/schema.ts';
 import type { Address } from '../net/address.ts';
 import { LOCAL } from '../net/ip.ts';
+import { shellWord } from '../shell-word.ts';
 import { untrustedSource } from '../smtp/xclient.ts';
 import { mayCover, parseEndpoint, pointsAt, reaches } from './endpoints.ts';
-import { itemsOf, type MasterService, type Postconf, shellWord } from './postconf.ts';
+import { itemsOf, type MasterService, type Postconf } from './postconf.ts';
 
 /** A snippet must go into master.cf once, so only the first finding that needs it offers it. */
 export const MENDED_ABOVE = '# The snippet above provides it.';

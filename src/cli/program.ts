@@ -20,6 +20,7 @@ export const COMMANDS: Record<string, () => Promise<Module>> = {
   review: () => import('./commands/review.ts'),
   link: () => import('./commands/link.ts'),
   quarantine: () => import('./commands/quarantine.ts'),
+  suspects: () => import('./commands/suspects.ts'),
   forget: () => import('./commands/forget.ts'),
   rebuild: () => import('./commands/rebuild.ts'),
   backup: () => import('./commands/backup.ts'),

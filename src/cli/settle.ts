@@ -6,8 +6,8 @@ import { noteTime } from '../store/clock.ts';
 import type { Store } from '../store/store.ts';
 import { expire } from '../training/expiry.ts';
 import type { HeadStart } from '../training/head-start.ts';
-import { fitModel } from '../training/model.ts';
 import { print, remark } from './output.ts';
+import { refit } from './refit.ts';
 
 /** Expires what is due, fits the model, and prints what the store now holds. */
 export async function settle(store: Store, config: Config, headStart?: HeadStart): Promise<void> {
@@ -18,7 +18,7 @@ export async function settle(store: Store, config: Config, headStart?: HeadStart
     print(`${counted(expired, 'old example')} expired; [ledger] in the configuration sets the limits.`);
   else await headStart?.switchToModel();
   await headStart?.stop();
-  await fitModel(store, config.scoring);
+  await refit(store, config);
 
   const { spam, ham } = store.state.examples;
   print(

@@ -11,6 +11,7 @@ import type { SpoolSpace } from '../filter/spool.ts';
 import { statusOf } from '../filter/status.ts';
 import { readMessage } from '../message/reader.ts';
 import { Quarantine } from '../quarantine/maildir.ts';
+import { healthOf, warningLine } from '../training/health.ts';
 import type { Gauged, Metrics } from './metrics.ts';
 import { checkServable, listeningOn, needsRestart } from './plan.ts';
 import { Reporter } from './reporter.ts';
@@ -76,12 +77,13 @@ export class Daemon {
     if (report.scanned?.hasFailed) this.watch.suspect();
   };
 
-  /** Gives what training is missing, if any. Rejects unless a message can be scored. */
-  private readonly health = async (): Promise<string | undefined> => {
+  /** Gives what is wrong with the training. Rejects unless a message can be scored. */
+  private readonly health = async (): Promise<string[]> => {
     try {
       const classifier = await this.watch.classifier();
       scan(storedTask(classifier.store, readMessage(TRIAL), ''), classifier, this.context.config);
-      return classifier.missing;
+      const { warnings } = healthOf(classifier.store, this.context.config.scoring);
+      return classifier.missing ? [classifier.missing] : warnings.map(warningLine);
     } catch (error) {
       this.watch.suspect();
       throw error;

@@ -7,6 +7,7 @@ import type { TaskReport } from '../filter/live-task.ts';
 import type { Status } from '../filter/status.ts';
 import type { Address } from '../net/address.ts';
 import { listen } from '../net/listen.ts';
+import { printable } from '../printable.ts';
 import { SECOND } from '../time.ts';
 import type { Service } from './service.ts';
 
@@ -27,6 +28,21 @@ function statusGauges(): (status: Gauged | undefined) => void {
   const queued = gauge('queue_messages', 'Messages that wait for review.');
   const held = gauge('quarantine_messages', 'Messages in quarantine.');
   const fitted = gauge('model_fitted_timestamp_seconds', 'When the model was last fitted.');
+  const caught = gauge(
+    'expected_catch_ratio',
+    'The share of spam that should be marked Spam; NaN if unknown.',
+  );
+  const hamAsSpam = gauge(
+    'expected_ham_as_spam_ratio',
+    'The share of ham that may be marked Spam; NaN if unknown.',
+  );
+  const tested = gauge('tested_examples', 'The messages that the expected rates rest on.', ['label']);
+  const collapsed = gauge('model_collapsed', '1 while an expected rate is bad, or far worse than it was.');
+  const leftOut = gauge('labels_left_out', 'Labels that the model was fitted without, as probably wrong.');
+  const doubted = gauge('doubted_labels', 'The labels left out, of each doubted user or source.', [
+    'labeller',
+    'label',
+  ]);
   const hosts = {
     lagSeconds: gauge('cluster_lag_seconds', 'How long ago a host was last in step.', ['host']),
     isInTouch: gauge('cluster_in_touch', '1 if a host has been heard from lately.', ['host']),
@@ -44,6 +60,14 @@ function statusGauges(): (status: Gauged | undefined) => void {
     queued.set(status.queued);
     held.set(status.held);
     fitted.set((status.fittedAt ?? 0) / SECOND);
+    const { health } = status;
+    caught.set(health.expected?.caught ?? Number.NaN);
+    hamAsSpam.set(health.expected?.hamAsSpam ?? Number.NaN);
+    for (const label of ['spam', 'ham'] as const) tested.set({ label }, health.expected?.tested[label] ?? 0);
+    collapsed.set(Number(health.warnings.some(({ kind }) => kind !== 'labeller')));
+    leftOut.set(health.leftOut);
+    doubted.reset();
+    for (const { labeller, label, leftOut } of health.doubted) doubted.set({ labeller, label }, leftOut);
     for (const name of Object.keys(hosts) as (keyof typeof hosts)[]) {
       hosts[name].reset();
       for (const lag of status.cluster) hosts[name].set({ host: lag.host }, Number(lag[name]));
@@ -51,11 +75,11 @@ function statusGauges(): (status: Gauged | undefined) => void {
   };
 }
 
-/** `status` and `health` reject while the store cannot be read. `health` gives what training is missing. */
+/** `status` and `health` reject while the store cannot be read. `health` gives what is wrong with the training. */
 export async function startMetrics(
   address: Address,
   status: () => Promise<Gauged>,
-  health: () => Promise<string | undefined>,
+  health: () => Promise<string[]>,
 ): Promise<Metrics> {
   collectDefaultMetrics();
   const setGauges = statusGauges();
@@ -76,14 +100,14 @@ export async function startMetrics(
       return [200, await register.metrics(), register.contentType];
     }
     if (path !== '/health') return [404, 'try /metrics or /health\n'];
-    const missing = await health();
-    return [200, missing ? `ok, but ${missing}\n` : 'ok\n'];
+    const faults = await health();
+    return [200, faults.map((fault) => `ok, but ${printable(fault)}\n`).join('') || 'ok\n'];
   }
 
   const server = createServer(async (request, response) => {
     const answered = answer(request.url?.split('?')[0] ?? '');
     const [code, text, type] = await answered.catch((error) => [503, `${reasonOf(error)}\n`] as const);
-    response.writeHead(code, { 'content-type': type ?? 'text/plain' }).end(text);
+    response.writeHead(code, { 'content-type': type ?? 'text/plain; charset=utf-8' }).end(text);
   });
   await listen(server, address, 'metrics.listen');
 

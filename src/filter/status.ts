@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import type { Config } from '../config/schema.ts';
 import type { Counts, Cutoffs } from '../scoring/scorer.ts';
 import { modelStamp } from '../store/models.ts';
+import { type Health, healthOf } from '../training/health.ts';
 import type { Classifier } from './classifier.ts';
 
 export interface Status {
@@ -13,6 +14,7 @@ export interface Status {
   /** Why every verdict is Unsure, if so. */
   missing: string | undefined;
   fittedAt: number | undefined;
+  health: Health;
   examples: Counts;
   tokens: number;
   queued: number;
@@ -29,6 +31,7 @@ export function statusOf(classifier: Classifier, config: Config, held: number): 
     cutoffs: classifier.scorer.cutoffs,
     missing: classifier.missing,
     fittedAt: modelStamp(store, classifier.settings.scorer)?.time,
+    health: healthOf(store, config.scoring),
     examples: store.state.examples,
     tokens: store.size('wordlist'),
     queued: store.size('queue'),

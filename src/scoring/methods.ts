@@ -30,7 +30,7 @@ function wordlistWithout(wordlist: Wordlist, { label, repeats }: Labelled): Word
 }
 
 /** A cutoff that the owner fixed wins, and the scorer's other cutoff moves if the two would cross. */
-function cutoffsInForce(own: Cutoffs, { ham_cutoff, spam_cutoff }: ScoringSettings): Cutoffs {
+export function cutoffsInForce(own: Cutoffs, { ham_cutoff, spam_cutoff }: ScoringSettings): Cutoffs {
   const spam = spam_cutoff ?? Math.max(own.spam, (ham_cutoff ?? 0) + Number.EPSILON);
   return { ham: ham_cutoff ?? Math.min(own.ham, spam), spam };
 }

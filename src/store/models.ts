@@ -1,7 +1,8 @@
 // Each scorer's fitted model, as bytes, and the stamp that says what it was fitted on.
 import type { ScoringSettings } from '../config/sections/scoring.ts';
+import { lastGoodAfter } from '../training/rates.ts';
 import type { Store } from './store.ts';
-import type { ModelStamp } from './tables.ts';
+import type { FitSummary, ModelStamp } from './tables.ts';
 import { dropWithdrawn } from './withdrawn.ts';
 
 /** Raise it when any scorer's model changes in layout or meaning: stores then fit theirs anew. */
@@ -12,6 +13,7 @@ export interface Fitted {
   /** The state's serial when the training was read. */
   serial: number;
   model: Uint8Array | undefined;
+  fit: FitSummary | undefined;
 }
 
 /** The stamp of the scorer's stored model, if it has one that this release can read. */
@@ -25,21 +27,39 @@ export function storedModel(store: Store, scorer: string): Uint8Array | undefine
 }
 
 /** In one transaction, so that every reader switches at once. */
-export function switchModel(store: Store, { settings, serial, model }: Fitted): void {
+export function switchModel(store: Store, { settings, serial, model, fit }: Fitted): void {
   const { models, modelStamps } = store.tables;
   store.write(() => {
     // Another process may have finished a fit of later training meanwhile.
     if ((modelStamp(store, settings.scorer)?.serial ?? 0) > serial || store.state.resetSerial > serial)
       return;
+    const time = Date.now();
+    // Also from a model of an older version, since an upgrade may be what does the harm.
+    const earlier = modelStamps.get(settings.scorer);
+    const lastGood = fit
+      ? lastGoodAfter({ ...fit.rates, time }, earlier?.lastGood, settings.ham_as_spam)
+      : earlier?.lastGood;
     if (model) models.putSync(settings.scorer, Buffer.from(model.buffer, model.byteOffset, model.byteLength));
     dropWithdrawn(store, serial);
     modelStamps.putSync(settings.scorer, {
       version: MODEL_VERSION,
       serial,
       settings: JSON.stringify(settings),
-      time: Date.now(),
+      time,
+      ...(fit && { fit }),
+      ...(lastGood && { lastGood }),
       // Loaded here, since a command that only scores has no use for it.
       ...(model && { checksum: process.getBuiltinModule('node:zlib').crc32(model) }),
     });
+  });
+}
+
+/** The next fit of the scorer is then judged by itself. */
+export function forgetLastGood(store: Store, scorer: string): void {
+  store.write(() => {
+    const stamp = store.tables.modelStamps.get(scorer);
+    if (!stamp) return;
+    const { lastGood: _, ...rest } = stamp;
+    store.tables.modelStamps.putSync(scorer, rest);
   });
 }

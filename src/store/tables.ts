@@ -2,7 +2,8 @@
 // needs a new FORMAT, and a step in migrations.ts.
 import type { Database, DatabaseOptions, Key, RootDatabase } from 'lmdb';
 import type { Example, Signals } from '../message/example.ts';
-import type { Band, Counts } from '../scoring/scorer.ts';
+import type { Band, Counts, LabellerDoubt } from '../scoring/scorer.ts';
+import type { DatedRates, Rates } from '../training/rates.ts';
 import type { Entry } from './entry.ts';
 
 export const FORMAT = 3;
@@ -24,6 +25,15 @@ export interface State {
 /** An entry, with the serial of its last change. */
 export type StoredEntry = Entry & { serial: number };
 
+/** The part of a fit's report that is read often. */
+export interface FitSummary {
+  rates: Rates;
+  /** The scorer's own cutoff, at which the rates were measured. */
+  spamCutoff: number;
+  leftOut: number;
+  doubted: LabellerDoubt[];
+}
+
 export interface ModelStamp {
   version: number;
   /** The state's serial when the training was read. */
@@ -33,6 +43,9 @@ export interface ModelStamp {
   time: number;
   /** The CRC-32 of the model, by which damage inside it shows. Format 1 has none. */
   checksum?: number;
+  fit?: FitSummary;
+  /** The rates that this fit's and later ones are compared with. */
+  lastGood?: DatedRates;
 }
 
 export interface ImportStamp {

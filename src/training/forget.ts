@@ -1,10 +1,12 @@
 // Takes training back. A message that is left without a label loses its stored text and its counts.
 
+import type { Label } from '../message/example.ts';
 import { type Amended, amend } from '../store/amend.ts';
 import {
   clearedUpTo,
   type Entry,
   type LabelEvent,
+  labellerOf,
   labelOf,
   timeAfter,
   without,
@@ -22,6 +24,9 @@ export interface Selection {
   /** The name of a source selects that source alone. A kind or a folder selects the sources under it. */
   source?: string;
   user?: string;
+  /** Who answers for the label, as `labellerOf` gives it. */
+  labeller?: string;
+  label?: Label;
   since?: number;
   until?: number;
 }
@@ -50,10 +55,12 @@ function sourceTest(store: Store, { source: name, fingerprints }: Selection): (s
   return (source) => source.startsWith(`${name}:`) || source.startsWith(`${name}/`);
 }
 
-function isSelected(event: LabelEvent, { run, user, since, until }: Selection): boolean {
+function isSelected(event: LabelEvent, { run, user, labeller, label, since, until }: Selection): boolean {
   return (
     (run === undefined || event.run === run) &&
     (user === undefined || event.user === user) &&
+    (labeller === undefined || labellerOf(event) === labeller) &&
+    (label === undefined || event.label === label) &&
     (since === undefined || event.time >= since) &&
     (until === undefined || event.time < until)
   );

@@ -7,15 +7,15 @@ import type { Config } from '../config/schema.ts';
 import type { ScoringSettings } from '../config/sections/scoring.ts';
 import type { Pool } from '../jobs/pool.ts';
 import { STANDARD_INPUT } from '../mailbox/listing.ts';
+import { loadMethod } from '../scoring/methods.ts';
 import { settingsInForce } from '../store/applied.ts';
 import { importStamps } from '../store/imports.ts';
 import { liveLabels } from '../store/ledger.ts';
-import { switchModel } from '../store/models.ts';
 import type { Store } from '../store/store.ts';
 import type { Corpus, MailBatch } from './batches.ts';
 import type { Step } from './head-start-job.ts';
 import type { Giver } from './mailboxes.ts';
-import { isFitDue } from './model.ts';
+import { adoptModel, isFitDue } from './model.ts';
 
 /** Less mail than this is read before a thread has started and warmed up. */
 const WORTH_A_THREAD = { files: 1500, bytes: 10_000_000 };
@@ -89,7 +89,7 @@ export class HeadStart {
     await this.untilFitting();
     const step = await this.steps[0];
     if (step?.type === 'model' && isDeepStrictEqual(step.basis, actual))
-      switchModel(store, { settings, serial, model: step.model });
+      adoptModel(store, await loadMethod(settings.scorer), { settings, serial, model: step.model });
   }
 
   /** Ends the thread as soon as that is safe, without waiting for its fit. */

@@ -7,6 +7,8 @@ import type { Store } from '../store/store.ts';
 
 /** The source of labels that `bogofilter -u` takes from verdicts. They train the model, but fix no verdict. */
 export const AUTOMATIC = 'automatic';
+/** The source of labels that a person gave on checking one that looked wrong. */
+export const CHECKED = 'suspects';
 
 /** The person who runs this command, also under sudo. */
 export function currentUser(): string {

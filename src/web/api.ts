@@ -20,6 +20,7 @@ import { DAY } from '../time.ts';
 import { forget, planForgetting } from '../training/forget.ts';
 import { untilFitted } from '../training/model.ts';
 import { summarise } from '../training/summary.ts';
+import { checkLabels, suspectLabels } from '../training/suspects.ts';
 import { correctionsSince, recentLabels } from './recent-labels.ts';
 
 type Routes = ExtractSchema<ReturnType<typeof createApi>>;
@@ -39,6 +40,7 @@ export type MessageResponse = ReturnType<typeof messageDetails> & Partial<Summar
 const USER = 'web';
 
 const ids = v.pipe(v.array(v.pipe(v.string(), v.regex(/^[0-9a-f]{12,32}$/, 'Invalid id'))), v.nonEmpty());
+const label = v.picklist(['spam', 'ham']);
 const source = v.pipe(v.string(), v.nonEmpty());
 const run = v.pipe(v.string(), v.regex(/^[0-9a-f]{8}$/, 'Invalid run'));
 const search = v.optional(v.pipe(v.string(), v.maxLength(200)), '');
@@ -133,7 +135,7 @@ export function createApi(queue: ReviewQueue, log: Logger) {
     })
 
     .post('/queue/label', async (c) => {
-      const body = checked({ ids, label: v.picklist(['spam', 'ham']) }, await bodyOf(c));
+      const body = checked({ ids, label }, await bodyOf(c));
       const labelled = queue.label(fingerprintsOf(body.ids), body.label, USER);
       if (labelled.length === 0) throw gone();
       log.info({ label: body.label, messages: labelled.length }, 'labelled on the review page');
@@ -182,6 +184,19 @@ export function createApi(queue: ReviewQueue, log: Logger) {
       const lessons = recentLabels(store, query.limit, query.source);
       const { sources } = summarise(ledgerEntries(store));
       return c.json({ lessons, sources, tally: tally() });
+    })
+
+    .get('/training/suspects', async (c) => {
+      const query = checked({ limit }, c.req.query());
+      return c.json({ ...(await suspectLabels(store, queue.config.scoring, query.limit)), tally: tally() });
+    })
+
+    .post('/training/label', async (c) => {
+      const body = checked({ ids, label }, await bodyOf(c));
+      const labelled = checkLabels(store, fingerprintsOf(body.ids), body.label, USER);
+      if (labelled === 0) throw gone();
+      log.info({ label: body.label, messages: labelled }, 'labels checked on the review page');
+      return c.json({ labelled });
     })
 
     .post('/training/undo', async (c) => {

@@ -8,8 +8,10 @@ import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
 import { readStore } from '../../store/store.ts';
 import { folderProblems } from '../../training/folders/health.ts';
+import { healthOf } from '../../training/health.ts';
 import { type Call, Command } from '../command.ts';
-import { print } from '../output.ts';
+import { modelFindings, printFinding } from '../findings.ts';
+import { print, printTable } from '../output.ts';
 
 interface Flags {
   postfix?: string;
@@ -19,10 +21,8 @@ interface Flags {
 function printFindings(findings: Finding[]): void {
   const dangers = findings.filter(({ severity }) => severity === 'danger');
   const warnings = findings.filter(({ severity }) => severity === 'warning');
-  for (const { severity, title, detail, mend } of [...dangers, ...warnings]) {
-    print(`${severity}: ${title}`);
-    print(`  ${detail}`);
-    for (const line of mend) print(`    ${line}`);
+  for (const finding of [...dangers, ...warnings]) {
+    printFinding(finding);
     print();
   }
   const counts = `${counted(dangers.length, 'danger')}, ${counted(warnings.length, 'warning')}`;
@@ -30,11 +30,17 @@ function printFindings(findings: Finding[]): void {
   if (dangers.length > 0) process.exitCode = 1;
 }
 
-function storeFindings(config: Config): Finding[] {
+/** Prints the expected rates, and gives the faults. */
+function checkStore(config: Config): Finding[] {
   try {
-    return folderProblems(config, readStore(config.data)).map(({ name, reason, mend }) =>
+    const store = readStore(config.data);
+    const health = healthOf(store, config.scoring);
+    printTable(health.summary);
+    print();
+    const folders = folderProblems(config, store).map(({ name, reason, mend }) =>
       warning('a learning folder cannot be read', `${name}: ${reason}.`, `# ${mend}`),
     );
+    return [...folders, ...modelFindings(health)];
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return [warning('the store cannot be read', error.message)];
@@ -48,7 +54,7 @@ async function check({ config, flags }: Call<Flags>): Promise<void> {
   print();
 
   const silent = await outages(wiring);
-  const findings = [...silent, ...inspect(wiring), ...storeFindings(config)];
+  const findings = [...silent, ...inspect(wiring), ...checkStore(config)];
   // Postfix may accept the probe while we are down: into its queue, or by a milter's default action.
   if (flags.probe !== undefined && silent.length === 0) {
     const { probe } = await import('../../check/probe.ts');

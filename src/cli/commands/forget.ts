@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { pathInConfig } from '../../config/load.ts';
 import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
@@ -53,6 +53,11 @@ function runArgument(text: string): string {
   throw new InvalidArgumentError('Give "last", or the id of a run, as `train` and `status` show it.');
 }
 
+function labellerArgument(text: string): string {
+  if (/^(user|source) ./s.test(text)) return text;
+  throw new InvalidArgumentError("Give 'user NAME' or 'source NAME', as `status` and `suspects` show it.");
+}
+
 function lastRun(store: Store): string {
   const id = notedRuns(store).at(-1);
   if (id) return id;
@@ -90,8 +95,10 @@ async function run(
   { config, flags: { dryRun, ...conditions } }: Call<Flags>,
   names: string[],
 ): Promise<void> {
-  if (names.length === 0 && Object.keys(conditions).length === 0) {
-    throw new UserError('nothing to forget: give a message, --run, --source, --user, --since or --until');
+  if (names.length === 0 && Object.keys(conditions).every((name) => name === 'label')) {
+    throw new UserError(
+      'nothing to forget: give a message, --run, --source, --user, --labeller, --since or --until',
+    );
   }
   const store = dryRun ? readStore(config.data) : openExistingStore(config.data);
   const fingerprints: string[] = [];
@@ -120,6 +127,17 @@ export const command = new Command('forget', 'undo training, and erase the store
     sourceArgument,
   )
   .option('--user <name>', 'labels that this user gave')
+  .option(
+    '--labeller <who>',
+    "exactly the labels that a warning names: 'user NAME' or 'source NAME'",
+    labellerArgument,
+  )
+  .addOption(
+    new Option('--label <label>', 'with another condition: only the labels of this class').choices([
+      'spam',
+      'ham',
+    ]),
+  )
   .option('--since <time>', 'labels given at or after this time', timeArgument)
   .option('--until <time>', 'labels given before this time', timeArgument)
   .option('--dry-run', 'list what would change, and change nothing')

@@ -8,11 +8,11 @@ import { labelOf } from '../../store/entry.ts';
 import { entryOf } from '../../store/ledger.ts';
 import { openExistingStore, readStoreFile, type Store, storeFile } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
-import { fitIfOverdue } from '../../training/model.ts';
 import { addressArgument } from '../arguments.ts';
 import { type Call, Command } from '../command.ts';
 import { printListing, printMessage } from '../listing.ts';
 import { print, remark } from '../output.ts';
+import { refitIfOverdue } from '../refit.ts';
 
 /** `--all` means all that this host holds. */
 function choose(mail: HeldMail, ids: string[], all = false): HeldAnywhere[] {
@@ -56,7 +56,7 @@ async function releaseOne({ config, flags }: Call<{ upstream?: Address }>, id: s
     remark(`the label ham was not stored: ${unlabelled}`);
   } else {
     print(`Trained ${id} as ham in ${config.data}.`);
-    await fitIfOverdue(store(), config.scoring).catch((error) =>
+    await refitIfOverdue(store(), config).catch((error) =>
       remark(`the model was not fitted: ${reasonOf(error)}`),
     );
   }
@@ -79,7 +79,7 @@ async function confirmSome({ config, flags }: Call<{ all?: boolean }>, ids: stri
     return false;
   });
   await mail.remove(messages, 'confirm', currentUser());
-  await fitIfOverdue(store(), config.scoring);
+  await refitIfOverdue(store(), config);
   print(`Removed ${counted(messages.length, 'message')}, trained as spam in ${config.data}.`);
 }
 

@@ -4,10 +4,10 @@ import { QuarantineIndex } from '../../quarantine/quarantine-index.ts';
 import { queuedMessage, queueItems } from '../../store/queue.ts';
 import { openExistingStore, readStore } from '../../store/store.ts';
 import { currentUser, labelMessages } from '../../training/label.ts';
-import { fitIfOverdue } from '../../training/model.ts';
 import { type Call, Command } from '../command.ts';
 import { printListing, printMessage } from '../listing.ts';
 import { print } from '../output.ts';
+import { refitIfOverdue } from '../refit.ts';
 
 function list({ config: { data }, flags }: Call<{ json?: boolean }>): void {
   printListing([...queueItems(readStore(data))], flags.json, `nothing waits for review in ${data}`);
@@ -21,7 +21,7 @@ async function labelOne({ config }: Call, id: string, label: Label): Promise<voi
   const store = openExistingStore(config.data);
   const message = queuedMessage(store, id);
   labelMessages(store, [message], label, { source: 'review', user: currentUser() });
-  await fitIfOverdue(store, config.scoring);
+  await refitIfOverdue(store, config);
   print(`Trained ${message.id} as ${label} in ${config.data}.`);
 
   if (config.actions.unsure !== 'quarantine' || label !== 'ham') return;

@@ -3,9 +3,9 @@ import { reasonOf, UserError } from '../../errors.ts';
 import { ReviewQueue } from '../../review/queue.ts';
 import { hasStore, openStore } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
-import { fitIfOverdue } from '../../training/model.ts';
 import { type Call, Command } from '../command.ts';
 import { print, remark } from '../output.ts';
+import { refitIfOverdue } from '../refit.ts';
 import { TerminalSession } from '../review/session.ts';
 import { Terminal } from '../review/terminal.ts';
 
@@ -33,7 +33,7 @@ async function review({ config }: Call): Promise<void> {
   }
   if (errors.size > 0) throw new UserError(`some labels may not have been kept: ${[...errors].join('; ')}`);
   const { spam, ham } = session.given;
-  if (spam + ham > 0) await fitIfOverdue(store, config.scoring);
+  if (spam + ham > 0) await refitIfOverdue(store, config);
   print(`Trained ${spam} as spam and ${ham} as ham in ${config.data}.`);
 }
 

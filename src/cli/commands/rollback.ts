@@ -2,9 +2,9 @@ import { counted } from '../../counted.ts';
 import { UserError } from '../../errors.ts';
 import { appliedSettings, changeLayers, settingsInForce } from '../../store/applied.ts';
 import { hasStore, openStore } from '../../store/store.ts';
-import { fitModel } from '../../training/model.ts';
 import { type Call, Command } from '../command.ts';
 import { print } from '../output.ts';
+import { refit } from '../refit.ts';
 
 async function rollback({ config, flags: { all } }: Call<{ all?: boolean }>): Promise<void> {
   const store = hasStore(config.data) ? openStore(config.data) : undefined;
@@ -15,7 +15,7 @@ async function rollback({ config, flags: { all } }: Call<{ all?: boolean }>): Pr
   changeLayers(store, (present) => (all ? [] : present.slice(0, -1)));
   for (const { scorer } of layers.slice(all ? 0 : -1).toReversed())
     print(scorer ? `Took back the switch to ${scorer} and its settings.` : 'Took back a saved evolved rule.');
-  await fitModel(store, config.scoring);
+  await refit(store, config);
 
   const left = appliedSettings(store).layers.length;
   const how = left === 0 ? 'as configured' : `with ${counted(left, 'earlier change')} still in force`;

@@ -15,6 +15,7 @@ import type { Problem } from '../../training/folders/problems.ts';
 import { type Summary, summarise } from '../../training/summary.ts';
 import { openClassifier } from '../classifier.ts';
 import { type Call, Command } from '../command.ts';
+import { modelFindings, printFinding } from '../findings.ts';
 import { printRuns } from '../listing.ts';
 import { print, printJson, printTable, shownBytes, shownTime } from '../output.ts';
 
@@ -64,7 +65,7 @@ function listenerRow({ setting, address, fault, effect }: Listening): string[] {
 }
 
 function printReport(report: Report): void {
-  const { cutoffs, sources, runs } = report;
+  const { cutoffs, health, sources, runs } = report;
   const bands = `Ham up to ${cutoffs.ham.toFixed(4)}, Spam from ${cutoffs.spam.toFixed(4)}`;
   const fitted = report.fittedAt ? `, fitted ${shownTime(report.fittedAt)}` : '';
   printTable([
@@ -73,7 +74,11 @@ function printReport(report: Report): void {
     ...report.listeners.map(listenerRow),
     ['Scorer', `${report.scorer}${report.applied ? ' (with settings from --apply)' : ''}${fitted}`],
     ['Verdicts', report.missing ? `all Unsure: ${report.missing}` : bands],
+    ...health.summary,
     ['Examples', balance(report.examples)],
+    ...(health.leftOut > 0
+      ? [['Left out', `${counted(health.leftOut, 'label')}, as probably wrong: see bogogate suspects`]]
+      : []),
     ...report.imports.map((imported) => ['Imported', `${imported.name}: ${balance(imported)}`]),
     ['Wordlist', counted(report.tokens, 'token')],
     ['To review', counted(report.queued, 'message')],
@@ -81,6 +86,10 @@ function printReport(report: Report): void {
     ...report.folders.map(({ name, reason, mend }) => ['Not learning', `${name}: ${reason}. ${mend}`]),
     ...report.cluster.map(hostRow),
   ]);
+  for (const finding of modelFindings(health)) {
+    print();
+    printFinding(finding);
+  }
   if (sources.length === 0) return;
   print();
   printTable([

@@ -5,8 +5,8 @@ import { sizeOf } from '../../lab/splits.ts';
 import { changeLayers, settingsInForce } from '../../store/applied.ts';
 import { storedImports } from '../../store/imports.ts';
 import { openStore, type Store } from '../../store/store.ts';
-import { fitModel } from '../../training/model.ts';
 import { remark } from '../output.ts';
+import { refit } from '../refit.ts';
 import { LEAST_OF_A_CLASS, readCorpus, type Search } from './read-corpus.ts';
 
 /** Settings that win on named mail will run on the store's training, so they must do no harm there either. */
@@ -39,7 +39,7 @@ export async function applyIfBetter(
   if (worse) return refused(worse);
 
   changeLayers(store, (layers) => [...layers, challenger.layer]);
-  await fitModel(store, config.scoring);
+  await refit(store, config);
   remark(
     `the store in ${config.data} now scores with ${challenger.name}; "bogogate rollback" takes that back`,
   );

@@ -69,6 +69,11 @@ function Cards({ figures, days }: { figures: Answer<'/overview'>; days: number }
     );
   return (
     <div class="cards">
+      {status.health.warnings.map(({ title, detail, command }) => (
+        <p key={title} class="notice error wide warning" role="alert">
+          <b>Warning: {title}.</b> {detail} <code>{command}</code>
+        </p>
+      ))}
       {(['Ham', 'Unsure', 'Spam'] as const).map((band) => (
         <Card key={band} title={band} kind={`total ${band.toLowerCase()}`}>
           <p>
@@ -84,8 +89,15 @@ function Cards({ figures, days }: { figures: Answer<'/overview'>; days: number }
         {plot('scores', `The scores of ${spoken}`)}
       </Card>
       <Card title="Training" kind="half">
-        <Readiness missing={status.missing} unsure={total && bands.Unsure / total} />
+        {(status.missing || status.health.warnings.length === 0) && (
+          <Readiness missing={status.missing} unsure={total && bands.Unsure / total} />
+        )}
         <dl class="figures">
+          {status.health.summary.map(([name, value]) => (
+            <Term key={name} name={name}>
+              {value}
+            </Term>
+          ))}
           <Term name="Examples">
             {status.examples.spam.toLocaleString('en')} spam, {status.examples.ham.toLocaleString('en')} ham
           </Term>

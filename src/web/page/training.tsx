@@ -10,8 +10,25 @@ import { useListing } from './mail-list.ts';
 import { MailPanes } from './mail-panes.tsx';
 import { Message } from './message.tsx';
 import { Empty, type Shell } from './shell.tsx';
+import { Suspects } from './suspects.tsx';
 
 export function Training({ shell }: { shell: Shell }): VNode {
+  const [showsSuspects, setShowsSuspects] = useState(false);
+  const choices = (
+    <div class="choices">
+      <button type="button" aria-pressed={!showsSuspects} onClick={() => setShowsSuspects(false)}>
+        Recent
+      </button>
+      <button type="button" aria-pressed={showsSuspects} onClick={() => setShowsSuspects(true)}>
+        Look wrong
+      </button>
+    </div>
+  );
+  const List = showsSuspects ? Suspects : Recent;
+  return <List shell={shell} choices={choices} />;
+}
+
+function Recent({ shell, choices }: { shell: Shell; choices: VNode }): VNode {
   const [source, setSource] = useState('');
   const listing = useListing<Answer<'/training'>, RecentLabel>(shell, {
     path: `training?${new URLSearchParams(source ? { source } : {})}`,
@@ -70,6 +87,7 @@ export function Training({ shell }: { shell: Shell }): VNode {
       hasMore={total > listing.rows.length}
       tools={
         <>
+          {choices}
           <select
             aria-label="Source"
             value={source}

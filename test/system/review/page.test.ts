@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { clear, clearFolder, mail, run, trainedData } from '../../support/mail.ts';
+import { clear, clearFolder, folderOf, mail, run, trainedData } from '../../support/mail.ts';
 import { describeWith } from '../../support/needs.ts';
 import { LETTER, parcel, startSite, until } from '../../support/review-site.ts';
 import { freePort } from '../../support/scratch.ts';
@@ -241,6 +241,36 @@ describeWith(['chromium'], 'the review page', () => {
     await page.getByRole('img', { name: 'Mail over time' }).hover();
     await page.getByRole('button', { name: '24 hours' }).click();
     await page.getByRole('img', { name: 'Mail over time' }).locator('canvas[width]').waitFor();
+  });
+
+  test('warns of a user whose labels look wrong, and lists them to be corrected', async () => {
+    const data = await trainedData();
+    const hostile = mail({
+      from: 'carol@work.example',
+      subject: '<img src=x> agenda',
+      body: clear('ham', 7),
+    });
+    await run(data, 'train', '--user', 'ann', '--spam', clearFolder('spam', 15, 400));
+    await run(data, 'train', '--user', '<b>ivy', '--spam', clearFolder('ham', 29, 300), folderOf([hostile]));
+    const site = await startSite({ data });
+    const { page, shows, press } = await open(site.link);
+    await page.getByRole('link', { name: 'Overview' }).click();
+    await shows('Warning: the spam labels of user <b>ivy look wrong');
+    await shows("bogogate forget --labeller 'user <b>ivy' --label spam");
+    await shows(/\(\d+ of 2\d\d spam\)/);
+    await shows('probably under 1.5% (0 of 200 ham)');
+
+    await page.getByRole('link', { name: 'Training' }).click();
+    await page.getByRole('button', { name: 'Look wrong' }).click();
+    const { total } = await site.api('training/suspects');
+    expect(total).toBeGreaterThan(20);
+    await shows(`contradicts ${total} labels`);
+    await shows('<img src=x> agenda');
+    await shows(/would score 0\.\d\d, from user <b>ivy/);
+    await press('h');
+    await shows(`contradicts ${total - 1} labels`);
+    expect(await examplesIn(site)).toEqual({ spam: 244, ham: 201 });
+    expect((await site.api('training/label', { ids: ['0'.repeat(32)], label: 'ham' })).code).toBe(404);
   });
 
   test('undoes a run with the flags swapped, and the earlier labels return', async () => {
