@@ -57,12 +57,13 @@ function inReadingOrder(reasons: Reason[]): Reason[] {
 
 /** Both sides get their say, and each sentence tells its side. */
 function forAndAgainst(spam: Reason[], ham: Reason[], lead?: string): string[] {
-  const [first, second] = (spam[0]?.weight ?? 0) >= -(ham[0]?.weight ?? 0) ? [spam, ham] : [ham, spam];
-  if (first.length === 0) return [lead ?? 'Nothing in it points clearly to spam or to good mail.'];
-  if (second.length === 0) lead ??= `Its signs of ${classOf(first[0].weight)} are too weak for a verdict.`;
+  const [any] = [...spam, ...ham];
+  if (!any) return [lead ?? 'Nothing in it points clearly to spam or to good mail.'];
+  if (spam.length === 0 || ham.length === 0)
+    lead ??= `Its signs of ${classOf(any.weight)} are too weak for a verdict.`;
   const room = MOST_REASONS - (lead ? 1 : 0);
-  const ofFirst = first.slice(0, room - Math.min(second.length, 2));
-  const sentences = [ofFirst, second.slice(0, room - ofFirst.length)]
+  const forSpam = spam.slice(0, room - Math.min(ham.length, 2));
+  const sentences = [forSpam, ham.slice(0, room - forSpam.length)]
     .flatMap(inReadingOrder)
     .map(({ says, weight }) => `Sign of ${classOf(weight)}: ${says[0].toLowerCase()}${says.slice(1)}`);
   return lead ? [lead, ...sentences] : sentences;
@@ -83,15 +84,16 @@ export function totalOf(terms: { weight: number }[]): number {
   return terms.reduce((sum, { weight }) => sum + weight, 0);
 }
 
-/** For a scorer that has no reasons of its own: the words on each side, and what the header adds up to. */
+/** For a scorer that has no reasons of its own: the words on each side, and what the other terms add up to. */
 export function reasonsFromEvidence(example: Example, evidence: Evidence[], band: Band): string[] {
   const words = evidence
     .map(({ token, weight }) => ({ token: token.replace(/^(subj:|word_freq_)/, ''), weight }))
     .filter(({ token }) => !/[:_]/.test(token));
   const sides = [1, -1].map((sign) => totalOf(words.filter(({ weight }) => sign * weight > 0)));
-  const header = totalOf(evidence.filter(({ token }) => /^(from|to|head|rcvd|mime):/.test(token)));
+  const weightOf = (prefix: RegExp): number => totalOf(evidence.filter(({ token }) => prefix.test(token)));
   return sentencesFor(band, [
     ...sides.map((weight) => wording(example, words, weight)),
-    likeness(['its header'], header),
+    likeness(['its header'], weightOf(/^(from|to|head|rcvd|mime):/)),
+    likeness(['its use of punctuation and capitals'], weightOf(/^(char_freq|capital_run)_/)),
   ]);
 }

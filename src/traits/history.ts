@@ -28,7 +28,7 @@ export const HISTORY_TRAITS: Omit<Trait, 'holds'>[] = [
   {
     name: 'sent-only-spam',
     sign: 'spam',
-    says: () => 'Earlier mail from this address was labelled spam.',
+    says: () => 'Mail from this address has been labelled spam.',
   },
   {
     name: 'borrowed-name',

@@ -18,6 +18,16 @@ export function parcel(n, { link = 'https://parcel-desk.example/go', ...rest } =
   return mail({ from: 'notice@parcel-desk.example', subject: 'Your parcel is waiting', body, ...rest });
 }
 
+/** A mailing under a name that has nothing to do with its domain. */
+export function phish(name) {
+  return mail({
+    from: `"${name}" <desk@mailer.example>`,
+    subject: 'Urgent: claim your bonus',
+    headers: 'Content-Type: text/html; charset=utf-8\r\n',
+    body: '<p>Winner! Claim your prize <a href="https://www.mailer.example/go">here</a>, by urgent transfer.</p>',
+  });
+}
+
 export const LETTER = mail({
   from: 'Marta <marta@studio.example>',
   subject: 'Sketches for the garden',

@@ -29,6 +29,7 @@ test("eval's page shows every scorer side by side, and leaves its JSON alone", a
   const page = readFileSync(file, 'utf8');
   const charts = [...page.matchAll(/<figcaption>(.*?)<\/figcaption><svg/g)].map(([, title]) => title);
   expect(charts).toEqual(['ROC curves: lower is better', ...SCORERS.map((name) => `Scores of ${name}`)]);
+  expect(page.replace(/<[^>]*>|\s/g, '')).toContain('scorercaughthamasSpamUnsure1-AUC');
   expect(page).not.toContain('NaN');
 });
 

@@ -4,7 +4,7 @@ import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { clear, clearFolder, folderOf, mail, run, trainedData } from '../../support/mail.ts';
 import { describeWith } from '../../support/needs.ts';
-import { LETTER, parcel, startSite, until } from '../../support/review-site.ts';
+import { LETTER, parcel, phish, startSite, until } from '../../support/review-site.ts';
 import { freePort } from '../../support/scratch.ts';
 import { siteOn, startNats } from '../cluster/site.ts';
 import { launchChromium } from './chromium.ts';
@@ -291,6 +291,28 @@ describeWith(['chromium'], 'the review page', () => {
     const [recent] = (await site.api('training')).lessons;
     await site.api('training/undo', { ids: [recent.id], source: recent.source, run: recent.run });
     expect(await examplesIn(site)).toEqual({ spam: 449, ham: 201 });
+  });
+
+  test('leads with the reasons as text, in the queue and the quarantine, and folds the terms away', async () => {
+    const site = await startSite({
+      data: await trainedData(),
+      config: { actions: { unsure: 'quarantine' }, scoring: { ham_cutoff: 0, spam_cutoff: 1 } },
+    });
+    await site.queue([phish('<i>Harbour\u202e</i> Bank')]);
+    const { page, shows, press } = await open(site.link);
+    const reasons = page.locator('.message header + .reasons > ul > li');
+    await shows('Sign of spam: the name says "<i>Harbour</i> Bank", but it comes from an unrelated domain');
+    expect(await reasons.count()).toBeLessThanOrEqual(5);
+    expect(await page.locator('.terms').isVisible()).toBe(false);
+    await page.getByText('The terms that weighed most').press('Enter');
+    expect(await page.locator('.terms li').first().isVisible()).toBe(true);
+
+    await press('s');
+    await shows('Nothing to review');
+    await page.keyboard.press('2');
+    await expect
+      .poll(() => reasons.first().textContent())
+      .toMatch(/^It is Spam because it was labelled spam/);
   });
 
   test('keeps markup in a subject, sender, file name or body as text, and makes no request', async () => {

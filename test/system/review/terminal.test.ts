@@ -7,7 +7,7 @@ import { GLANCE_MS } from '../../../src/cli/review/session.ts';
 import { BIN, bogogate, configFile } from '../../support/bogogate.ts';
 import { mail, run, trainedData } from '../../support/mail.ts';
 import { describeWith } from '../../support/needs.ts';
-import { LETTER, parcel, startSite, until } from '../../support/review-site.ts';
+import { LETTER, parcel, phish, startSite, until } from '../../support/review-site.ts';
 
 /** Runs `review` in a pseudo-terminal. `type` sends keys, and waits for a new screen with the text. */
 function startReview(...args) {
@@ -54,6 +54,17 @@ describeWith(['script'], 'review in a terminal', () => {
     await type('', '1 of 3 groups');
     await type('sshq', 'as ham in');
     expect(output()).toContain('Trained 1 as spam and 0 as ham');
+  });
+
+  test('leads with the reasons', async () => {
+    const config = { scoring: { ham_cutoff: 0, spam_cutoff: 1 } };
+    const site = await startSite({ data: await trainedData(), config });
+    await site.queue([phish('Harbour Bank')]);
+    const { type, output } = startReview('--data', site.data, '--config', configFile(config));
+    await type('', 'Subject');
+    expect(stripVTControlCharacters(output())).toMatch(
+      /Why +- .*the name says Harbour Bank.*From +"Harbour/s,
+    );
   });
 
   test('lets no control character from mail through, and offers to release held ham', async () => {

@@ -47,6 +47,13 @@ test('no mistake in 150 ham leaves room for 2%', () => {
   expect(bootstrap([run]).hamAsSpam).toEqual([0, 0.02]);
 });
 
+test('caught is a share of the spam, Unsure one of all mail, and no miss in 150 spam leaves room for 2%', () => {
+  const run = [...outcomes('spam', Array(150).fill(1), 'Spam'), ...outcomes('ham', Array(40).fill(0), 'Ham')];
+  expect(bootstrap([run]).caught).toEqual([0.98, 1]);
+  const unsure = [...outcomes('spam', Array(50).fill(0.5)), ...outcomes('ham', Array(10).fill(0.5))];
+  expect(figuresOf([...run, ...unsure])).toMatchObject({ caught: 0.75, unsure: 0.24 });
+});
+
 const sample = (name, label, text, date?) => ({
   name,
   label,
