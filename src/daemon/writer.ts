@@ -13,6 +13,7 @@ import type { Traffic } from '../store/tables.ts';
 import { recordTraffic } from '../store/traffic.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../time.ts';
 import { expire } from '../training/expiry.ts';
+import { logModelWarnings } from './model-log.ts';
 import { keepFitted } from './refitter.ts';
 import type { Service, StoreContext } from './service.ts';
 
@@ -27,6 +28,7 @@ export function start(context: StoreContext): Service<ToWriter> {
   let lastPruned = -Infinity;
   const stop = new AbortController();
   const fitting = keepFitted(context, stop.signal);
+  logModelWarnings(context, stop.signal);
 
   function attempt(what: string, work: () => void): boolean {
     try {
