@@ -15,14 +15,14 @@ export interface Host {
   /** The label that its owner chose, and what stands before it: `example` and `www`. */
   owner: string;
   subdomain: string;
-  /** It is a name that a hosting service hands out, such as `someone.github.io`. */
+  /** It is a name that a hosting service hands out, such as `someone.github.io`. A government's is not. */
   isShared: boolean;
   isAddress: boolean;
   /** Its top-level domain is neither a country's nor one of the original ones. */
   hasNewSuffix: boolean;
 }
 
-const OLD_SUFFIX = /\.(?:com|org|net|edu|gov|mil|int|[a-z]{2}|xn--[\w-]+)$/;
+const OLD_SUFFIX = /\.(?:com|org|net|edu|gov|mil|int|[a-z]{2}|xn--[\w-]+|[^ -~]+)$/;
 
 export function hostNamed(written: string): Host {
   const name = written.toLowerCase();
@@ -32,7 +32,7 @@ export function hostNamed(written: string): Host {
     site: parsed.domain ?? name,
     owner: parsed.domainWithoutSuffix ?? '',
     subdomain: parsed.subdomain ?? '',
-    isShared: parsed.isPrivate === true,
+    isShared: parsed.isPrivate === true && !/\.gov\.[a-z]{2}$/.test(name),
     isAddress: parsed.isIp === true,
     hasNewSuffix: parsed.isIcann === true && !OLD_SUFFIX.test(name),
   };

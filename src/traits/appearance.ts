@@ -1,7 +1,7 @@
 // What a person would notice in a message: who it says it is from, what it says, and where it leads.
 // Traits are questions about this. It reads a bounded part of any message.
 import type { Example, Part } from '../message/example.ts';
-import type { Page } from '../message/html.ts';
+import { laidOut, type Page } from '../message/html.ts';
 import { referencesIn, webAddressOf } from '../message/links.ts';
 import { type Host, hostNamed } from '../message/site.ts';
 import { undisguise } from '../tokens/characters.ts';
@@ -47,7 +47,7 @@ export interface Appearance {
   attachments: Part[];
   /** It quotes an earlier message. */
   quotes: boolean;
-  /** It is in HTML, has links, and quotes nothing: a mailing or a notice, and no part of a conversation. */
+  /** It is in HTML, has links that were made to be clicked, and quotes nothing: it is no part of a conversation. */
   isMailing: boolean;
   /** The share of the sender's domain name that the display name accounts for. */
   nameCovers: number;
@@ -55,6 +55,8 @@ export interface Appearance {
   textNamesSender: boolean;
   /** Either of those: the message goes by the name of its domain. */
   goesByDomain: boolean;
+  /** It does not, though its script would let it. */
+  isAnonymous: boolean;
 }
 
 export function senderOf(field: string): Sender {
@@ -99,7 +101,18 @@ export function coverage(displayName: string, domainName: string): number {
 
 /** A shorter name would be found by chance. */
 export function mentions(letters: string, domainName: string): boolean {
-  return domainName.length > 3 && letters.includes(lettersOf(domainName));
+  const wanted = lettersOf(domainName);
+  return wanted.length > 3 && letters.includes(wanted);
+}
+
+/** Only a name in Latin letters can be compared with a domain, and only with a domain in those. */
+function canCompare({ name, host }: Sender): boolean {
+  return !/xn--|[^ -~]/.test(host.site) && (lettersOf(name) !== '' || !/\p{L}/u.test(name));
+}
+
+/** A person pastes an address as it is. */
+function isPasted({ target, text }: WebLink): boolean {
+  return text.includes('.') && target.startsWith(text.trim());
 }
 
 function linksIn(pages: Page[]): { links: WebLink[]; images: WebLink[] } {
@@ -119,8 +132,8 @@ function linksIn(pages: Page[]): { links: WebLink[]; images: WebLink[] } {
   return found;
 }
 
-export const REPLY = /^(\[[^\]]*\]\s*)?(re|fwd?|aw)\s*:/i;
-const QUOTE = /^>|^\s{0,8}\*?(?:from|von|de):.{3,200}\n\s{0,8}\*?(?:sent|date|to|gesendet|envoy\u00e9)/im;
+export const REPLY = /^(\[[^\]]*\]\s*)?(re|fwd?|aw|wg|sv|vs|rv|tr|odp)\s*:/i;
+const QUOTE = /^>|^\s{0,8}\*?(?:from|von|de|da|van|fr\u00e5n|od):.{3,200}\n\s{0,8}\*?\p{L}{2,9} ?:/imu;
 
 /** `pages` are those of the example's parts, with their text already cut to length. */
 export function appearanceOf(
@@ -137,10 +150,11 @@ export function appearanceOf(
   const { links, images } = linksIn(isHtml ? html : plainPages);
   const [sender, subject] = [senderOf(field('from')), field('subject')];
   const letters = lettersOf(`${text} ${images.map((image) => image.text).join(' ')}`);
-  const quotes =
-    QUOTE.test(plain) || (REPLY.test(subject) && html.some(({ tags }) => tags.includes('blockquote')));
+  const quotesInHtml = (page: Page): boolean => page.tags.includes('blockquote') || QUOTE.test(laidOut(page));
+  const quotes = QUOTE.test(plain) || (REPLY.test(subject) && html.some(quotesInHtml));
   const nameCovers = coverage(sender.name, sender.host.owner);
   const textNamesSender = mentions(letters + lettersOf(subject), sender.host.owner);
+  const goesByDomain = nameCovers >= 0.4 || textNamesSender;
   return {
     field,
     sender,
@@ -154,9 +168,10 @@ export function appearanceOf(
     images,
     attachments: parts.filter(({ type, name }) => name !== '' || !/^text\/(plain|html)$/.test(type)),
     quotes,
-    isMailing: isHtml && links.length > 0 && !quotes,
+    isMailing: isHtml && !quotes && links.some((link) => !isPasted(link)),
     nameCovers,
     textNamesSender,
-    goesByDomain: nameCovers >= 0.4 || textNamesSender,
+    goesByDomain,
+    isAnonymous: !goesByDomain && canCompare(sender),
   };
 }

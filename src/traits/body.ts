@@ -17,7 +17,9 @@ function agreement({ isHtml, plain, letters }: Appearance): number | undefined {
   if (!isHtml || !/\S/.test(plain)) return undefined;
   const words = plain.slice(0, 2000).match(/(?<!\S)[a-z]{4,20}(?!\S)/gi) ?? [];
   const sample = words.slice(0, SAMPLE_WORDS);
-  if (sample.length < 3) return letters.length < 100 ? undefined : 0;
+  // A text in another script has no such words, and says nothing. One that is all but empty differs.
+  if (sample.length < 3)
+    return letters.length >= 100 && !/\p{L}{4}.{100}/su.test(plain.trim()) ? 0 : undefined;
   return sample.filter((word) => letters.includes(word.toLowerCase())).length / sample.length;
 }
 
@@ -28,7 +30,7 @@ function copyrightHolder({ text }: Appearance): string | undefined {
 export const BODY_TRAITS: Trait[] = [
   spamSign(
     'little-text',
-    (mail) => mail.isHtml && mail.links.length + mail.images.length > 0 && isShort(mail, 200),
+    (mail) => (mail.isMailing || mail.images.length > 0) && isShort(mail, 200),
     'It has links or pictures, and next to no text.',
   ),
   hamSign(
@@ -60,7 +62,7 @@ export const BODY_TRAITS: Trait[] = [
   ),
   spamSign(
     'borrowed-copyright',
-    (mail) => !mail.goesByDomain && copyrightHolder(mail) !== undefined,
+    (mail) => mail.isAnonymous && copyrightHolder(mail) !== undefined,
     'It has a copyright notice, but does not go by the name of the domain that it comes from.',
   ),
   hamSign(
@@ -71,7 +73,9 @@ export const BODY_TRAITS: Trait[] = [
   spamSign(
     'millions',
     ({ text, links, quotes }) =>
-      links.length === 0 && !quotes && /mill?i[o\u00f3]n|\d[,.]\d{3}[,.]000/i.test(text),
+      links.length === 0 &&
+      !quotes &&
+      /mill?i[o\u00f3]n|[$\u20ac\u00a3] ?\d{1,3}[,.]\d{3}[,.]000/i.test(text),
     'It speaks of millions, as advance-fee letters do.',
   ),
   spamSign(

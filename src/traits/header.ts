@@ -21,17 +21,17 @@ export const HEADER_TRAITS: Trait[] = [
   ),
   spamSign(
     'address-in-subject',
-    ({ subject }) => /\S@\S/.test(subject),
+    ({ subject }) => /(?<![<\w.+-])[\w.+-]+@\w/.test(subject),
     'Its subject has a mail address in it.',
   ),
   spamSign(
     'capital-subject',
-    ({ subject }) => subject.length > 8 && !/\p{Ll}/u.test(subject) && /[A-Z]{4}/.test(subject),
+    ({ subject }) => subject.length > 8 && !/[\p{Ll}\p{Lo}]/u.test(subject) && /[A-Z]{4}/.test(subject),
     'Its subject is all in capitals.',
   ),
   spamSign(
     'stray-punctuation',
-    ({ subject }) => /^\s*[,;.*#^~_>-]/.test(subject),
+    ({ subject }) => /^\s*(?:[,;.*^~_>-]|#\D)/.test(subject),
     'Its subject starts with stray punctuation.',
   ),
   hamSign(
@@ -46,16 +46,16 @@ export const HEADER_TRAITS: Trait[] = [
   ),
   spamSign(
     'false-reply',
-    ({ subject, isMailing }) => isMailing && REPLY.test(subject),
+    ({ subject, isMailing, field }) => isMailing && REPLY.test(subject) && field('in-reply-to') === '',
     'Its subject claims a reply, but it quotes nothing.',
   ),
   spamSign(
     'replies-go-elsewhere',
-    ({ field, sender, goesByDomain, quotes }) =>
+    ({ field, sender, isAnonymous, quotes }) =>
       !quotes &&
       field('reply-to') !== '' &&
       field('list-id') === '' &&
-      !goesByDomain &&
+      isAnonymous &&
       senderOf(field('reply-to')).host.site !== sender.host.site,
     ({ field }) => `Replies go to another domain${namely(senderOf(field('reply-to')).host.site)}.`,
   ),

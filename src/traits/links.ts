@@ -5,6 +5,7 @@ import { hamSign, spamSign, type Trait } from './trait.ts';
 
 /** A newsletter has more, and one odd link among them says little. */
 const FEW_TARGETS = 8;
+const PRIVATE_ADDRESS = /^(10|127|192\.168|172\.(1[6-9]|2\d|3[01]))\./;
 
 export function linksToSender({ links, sender }: Appearance): boolean {
   return links.some(({ host }) => host.site === sender.host.site);
@@ -80,12 +81,13 @@ export const LINK_TRAITS: Trait[] = [
   ),
   anyLink(
     'link-to-ip-address',
-    ({ host }) => host.isAddress,
+    ({ host }) => host.isAddress && !PRIVATE_ADDRESS.test(host.name),
     ({ host }) => `A link leads to a bare IP address, ${host.name}.`,
   ),
   anyLink(
     'link-to-new-top-level-domain',
-    ({ host }, { targets }) => host.hasNewSuffix && targets < FEW_TARGETS,
+    ({ host }, { targets, sender }) =>
+      host.hasNewSuffix && targets < FEW_TARGETS && coverage(sender.name, host.owner) < 0.9,
     ({ host }) => `A link leads to ${host.site}, under one of the newer top-level domains.`,
   ),
   anyLink(
@@ -99,12 +101,12 @@ export const LINK_TRAITS: Trait[] = [
   ),
   anyLink(
     'code-in-link',
-    ({ target }) => target.includes('#') && target.length - target.indexOf('#') > 20,
+    ({ target }) => /#(?=[^A-Z#]{0,200}[A-Z])[^#]{20}/.test(target),
     () => 'A link carries a long code that only a script on the page can read.',
   ),
   anyLink(
     'address-in-link',
-    ({ target }, { targets }) => targets < FEW_TARGETS && target.includes('@'),
+    ({ target }, { targets }) => targets < FEW_TARGETS && /\w@\w/.test(target),
     () => 'A link has a mail address in it.',
   ),
   anyLink(

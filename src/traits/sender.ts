@@ -1,12 +1,24 @@
 // Traits of the From field.
+import { coverage, type Sender } from './appearance.ts';
 import { isDisguised, looksRandom, swapsIAndL } from './spelling.ts';
 import { hamSign, namely, quoted, spamSign, type Trait } from './trait.ts';
 
-const ONE_ADDRESS = /^[^\s@<>,]+@[\p{L}\d.-]+$/u;
+const ONE_ADDRESS = /^[^\s@<>,]+@[\p{L}\p{M}\d.-]+$/u;
 const ROLE =
   /^(no[-_.]?reply|info|hello|news(letters?)?|support|contact|notifications?|team|orders?|service)$/i;
 /** What names have beside letters and digits. A character that could not be decoded says nothing of the name. */
-const NOT_IN_NAMES = /[^\p{L}\p{M}\p{N}\s.,'\u2019"&()@:|+\u00ae\u2122\u00a9/\\_\ufffd\u2013\u2014-]/u;
+const NOT_IN_NAMES =
+  /[^\p{L}\p{M}\p{N}\p{Ps}\p{Pe}\p{Pi}\p{Pf}\s\u30fb\u200c.,'"&<>@:|+\u00ae\u2122\u00a9/\\_\ufffd\u2013\u2014-]/u;
+
+/** Initials and short brands look like anything. */
+const SHORT_NAME = 3;
+
+/** A mailbox that is named after its owner may be long and hard to say, and end in a year. */
+function isGenerated({ name, mailbox }: Sender): boolean {
+  return (
+    /\d{5}/.test(mailbox) || (coverage(name, mailbox) < 0.5 && (mailbox.length > 24 || looksRandom(mailbox)))
+  );
+}
 
 export const SENDER_TRAITS: Trait[] = [
   hamSign(
@@ -28,7 +40,7 @@ export const SENDER_TRAITS: Trait[] = [
   ),
   spamSign(
     'name-unrelated-to-domain',
-    ({ sender, goesByDomain, isMailing }) => isMailing && sender.name !== '' && !goesByDomain,
+    ({ sender, isAnonymous, isMailing }) => isMailing && isAnonymous && sender.name !== '',
     ({ sender }) =>
       `The name says ${quoted(sender.name)}, but it comes from an unrelated domain${namely(sender.host.site)}.`,
     ['name-fits-domain', 'name-is-domain', 'text-names-domain'],
@@ -47,12 +59,14 @@ export const SENDER_TRAITS: Trait[] = [
   spamSign(
     'malformed-sender',
     ({ sender: { field, address, host } }) =>
-      !ONE_ADDRESS.test(address) || !host.name.includes('.') || /<.*<|,[\s(_]{0,9}</.test(field),
+      !ONE_ADDRESS.test(address) ||
+      !host.name.includes('.') ||
+      /<.*<|,[\s(_]{0,9}</.test(field.replace(/^"[^"]*"/, '')),
     'Its From field is not one proper address.',
   ),
   spamSign(
     'new-top-level-domain',
-    ({ sender }) => sender.host.hasNewSuffix,
+    ({ sender, nameCovers }) => sender.host.hasNewSuffix && nameCovers < 0.9,
     ({ sender }) => `It comes from ${sender.host.site}, under one of the newer top-level domains.`,
   ),
   spamSign(
@@ -62,18 +76,19 @@ export const SENDER_TRAITS: Trait[] = [
   ),
   spamSign(
     'random-domain',
-    ({ sender, goesByDomain }) => !goesByDomain && looksRandom(sender.host.name),
+    ({ sender: { host }, isAnonymous }) =>
+      isAnonymous && host.owner.length > SHORT_NAME && looksRandom(host.name),
     ({ sender }) => `The domain that it comes from, ${sender.host.name}, looks like random letters.`,
   ),
   spamSign(
     'numbered-domain',
-    ({ sender, goesByDomain }) => !goesByDomain && /\d/.test(sender.host.owner),
+    ({ sender: { host }, isAnonymous }) =>
+      isAnonymous && host.owner.length > SHORT_NAME && /\d/.test(host.owner),
     ({ sender }) => `The domain that it comes from, ${sender.host.site}, has a number in its name.`,
   ),
   spamSign(
     'generated-mailbox',
-    ({ sender: { mailbox }, goesByDomain }) =>
-      !goesByDomain && (mailbox.length > 24 || /\d{4}/.test(mailbox) || looksRandom(mailbox)),
+    ({ sender, isAnonymous }) => isAnonymous && isGenerated(sender),
     ({ sender }) => `The sender's address, ${quoted(sender.address)}, looks as if a program had made it up.`,
   ),
   spamSign(
@@ -88,7 +103,8 @@ export const SENDER_TRAITS: Trait[] = [
   ),
   spamSign(
     'joined-name',
-    ({ sender: { name } }) => !name.includes('@') && /\p{L}_|_\p{L}|^\p{L}+(?:[.-]\p{L}+){2}/u.test(name),
+    ({ sender: { name } }) =>
+      !name.includes('@') && /\p{Lu}\p{L}*_|_\p{Lu}|^\p{L}{2,}(?:[.-]\p{L}{2,}){2}/u.test(name),
     "The words of the sender's name are joined by punctuation.",
   ),
   spamSign(

@@ -30,11 +30,11 @@ export function lettersOf(text: string): string {
 }
 
 const UNSPEAKABLE = /[bcdfghjklmnpqrstvwxz]{6}|q[bcdf-hj-np-tv-z]|[jxzv][bcdfgjkmnpqvwxz]{2}/i;
-const JUMBLED = /[a-z][A-Z]{2}[a-z]|[A-Z][a-z][A-Z][a-z]?[A-Z]|[a-z]\d+[a-zA-Z]+\d/;
+const JUMBLED = /[a-z][A-Z]{2}[a-z]{2}|[A-Z][a-z][A-Z][a-z]?[A-Z]|[a-z]\d+[a-zA-Z]+\d/;
 
-/** Capitals and digits are mixed into it as only a program would mix them. */
+/** Capitals and digits are mixed into it as only a program would mix them, and it is no hexadecimal id. */
 export function isJumbled(word: string): boolean {
-  return word.length > 4 && JUMBLED.test(word);
+  return word.length > 4 && JUMBLED.test(word) && !/^[\da-f]+$/.test(word);
 }
 
 export function looksRandom(word: string): boolean {
@@ -42,10 +42,10 @@ export function looksRandom(word: string): boolean {
 }
 
 const DISGUISES = [
-  // Mathematical, small-capital, phonetic and enclosed letters.
-  /[\u{1d400}-\u{1d7ff}\u1d00-\u1d2b\u0250-\u02af\u24b6-\u24e9\u{1f130}-\u{1f189}]/u,
+  // Mathematical, small-capital and enclosed letters, and the phonetic ones that no language is written in.
+  /[\u{1d400}-\u{1d7ff}\u1d00-\u1d2b\u0251\u0261\u0262\u026a\u0274\u027e\u0280\u028f\u0299\u029c\u029f\u24b6-\u24e9\u{1f130}-\u{1f189}]/u,
   // A Greek or Cyrillic letter inside a Latin word.
-  /[a-zA-Z][\u0370-\u052f]|[\u0370-\u052f][a-zA-Z]/,
+  /[a-zA-Z]{2}[\u0370-\u052f]|[\u0370-\u052f][a-zA-Z]{2}/,
   // An invisible character inside one.
   /[a-zA-Z][\u034f\u200b-\u200f\u2060-\u2064\ufeff]{1,9}[a-zA-Z]/,
 ];

@@ -1,6 +1,7 @@
 // Where the Spam band starts, so that it takes as much good mail as the owner allows and no more. All in log odds.
 import { logOddsOf, probabilityOf } from '../logistic.ts';
 import type { Cutoffs } from '../scorer.ts';
+import { trainingOdds } from './calibration.ts';
 
 /** Mail that is less likely than this to be spam is not worth a question. */
 const HAM_UP_TO = logOddsOf(0.2);
@@ -14,21 +15,6 @@ export function usualCutoffs(budget: number): Cutoffs {
   return { ham: HAM_UP_TO, spam: Math.max(0, Math.log(USUAL_ODDS / budget)) };
 }
 
-/** The lowest cutoff above which lies no more than `allowed` of the mail's ham, given how much of each message is. */
-function lowestWithin(
-  falling: number[],
-  logOdds: Float64Array,
-  hamIn: (at: number) => number,
-  allowed: number,
-): number {
-  let spent = 0;
-  for (const at of falling) {
-    spent += hamIn(at);
-    if (spent > allowed) return logOdds[at];
-  }
-  return -Infinity;
-}
-
 /**
  * `chances` says how likely each cross-validated message is to be spam, its label considered. It takes a thousand
  * ham to measure a budget of one in a thousand, so with fewer the usual cutoff has most of the say.
@@ -36,13 +22,15 @@ function lowestWithin(
 export function cutoffsFor(logOdds: Float64Array, chances: Float64Array, budget: number): Cutoffs {
   const usual = usualCutoffs(budget);
   const allowed = budget * chances.reduce((ham, chance) => ham + 1 - chance, 0);
+  const lean = trainingOdds(chances);
   const falling = [...logOdds.keys()].sort((a, b) => logOdds[b] - logOdds[a]);
-  // Both the ham that lies above it, and the ham that the odds lead one to expect there, must be within the budget.
-  const measured = Math.max(
-    lowestWithin(falling, logOdds, (at) => 1 - chances[at], allowed),
-    lowestWithin(falling, logOdds, (at) => probabilityOf(-logOdds[at]), allowed),
-    usual.spam - MOST_FALL,
-  );
+  let spent = 0;
+  // Counting ham is noisy, and the odds may be off, so the ham above a cutoff is taken as the mean of both.
+  const first = falling.find((at) => {
+    spent += (1 - chances[at] + probabilityOf(-logOdds[at] - lean)) / 2;
+    return spent > allowed;
+  });
+  const measured = Math.max(first === undefined ? 0 : logOdds[first], usual.spam - MOST_FALL);
   const say = allowed / (allowed + 1);
   return { ham: usual.ham, spam: Math.max(0, say * measured + (1 - say) * usual.spam) };
 }

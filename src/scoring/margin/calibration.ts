@@ -24,7 +24,7 @@ const PRECISION = { base: 1, slope: 1, traitShare: 30, trait: 2 };
 const STEPS = 12;
 /** The search for the share of wrong labels starts here. */
 const FIRST_ERROR_RATE = 0.02;
-/** So many contradictions in a class are taken for the model's own mistakes, from which it must learn. */
+/** So many contradictions are taken for the model's own mistakes, from which it must learn. */
 const OWN_MISTAKES = 2;
 /** With more, it is the model that is wrong. */
 const MOST_ERROR_RATE = 0.15;
@@ -48,10 +48,10 @@ function inputsOf({ margin, traits }: Case, starting: number[]): Inputs {
   };
 }
 
-/** Both classes count the same in all, since how much of each was trained says little of what will arrive. */
-function sharesOf(cases: Case[]): Float64Array {
-  const spam = cases.filter(({ isSpam }) => isSpam).length;
-  return Float64Array.from(cases, ({ isSpam }) => (2 * (isSpam ? cases.length - spam : spam)) / cases.length);
+/** The log odds of spam in the training, given the chance that each message is spam. */
+export function trainingOdds(chances: Float64Array): number {
+  const spam = chances.reduce((sum, chance) => sum + chance, 0);
+  return Math.log((spam + 1) / (chances.length - spam + 1));
 }
 
 /** The share of each true class that has the other label, given the chance that each case is spam. */
@@ -63,8 +63,9 @@ function errorRates(cases: Case[], chances: Float64Array): { ofSpam: number; ofH
     if (isSpam) sum.hamAsSpam += 1 - chances[at];
     else sum.spamAsHam += chances[at];
   }
+  const beyondOwn = Math.max(0, 1 - OWN_MISTAKES / (sum.spamAsHam + sum.hamAsSpam));
   const rate = (wrong: number, all: number): number =>
-    Math.min(Math.max(0, wrong - OWN_MISTAKES) / (all + 1), MOST_ERROR_RATE);
+    Math.min((beyondOwn * wrong) / (all + 1), MOST_ERROR_RATE);
   return { ofSpam: rate(sum.spamAsHam, sum.spam), ofHam: rate(sum.hamAsSpam, sum.ham) };
 }
 
@@ -73,8 +74,9 @@ export function calibrate(
   cases: Case[],
   starting: number[],
 ): { calibration: Calibration; chances: Float64Array } {
+  const chances = Float64Array.from(cases, ({ isSpam }) => Number(isSpam));
   const belief: Belief = {
-    means: [0, START.slope, START.traitShare, ...starting.map(() => 0)],
+    means: [trainingOdds(chances), START.slope, START.traitShare, ...starting.map(() => 0)],
     precisions: [
       PRECISION.base,
       PRECISION.slope,
@@ -83,8 +85,7 @@ export function calibrate(
     ],
   };
   const inputs = cases.map((each) => inputsOf(each, starting));
-  const shares = sharesOf(cases);
-  const chances = new Float64Array(cases.length);
+  const shares = chances.map(() => 1);
   let weights = belief.means;
   let errors = { ofSpam: FIRST_ERROR_RATE, ofHam: FIRST_ERROR_RATE };
   for (let step = 0; step < STEPS; step++) {
@@ -99,5 +100,6 @@ export function calibrate(
   }
   const [base, slope, traitShare, ...changes] = weights;
   const traits = starting.map((weight, trait) => traitShare * weight + changes[trait]);
-  return { calibration: { base, slope, traits }, chances };
+  // The odds are for mail that is half spam, since how much of each was trained says little of what will arrive.
+  return { calibration: { base: base - trainingOdds(chances), slope, traits }, chances };
 }

@@ -10,15 +10,17 @@ import type { Matrix, Row } from './matrix.ts';
 const HEADER_ZONES: number[] = [Zone.headline, Zone.header, Zone.fieldOrder];
 /** In units of margin: what one of log odds by the traits is worth, and a header that is wholly new. */
 const TRAIT_WORTH = 0.1;
-const NOVELTY_COST = 1.5;
+const NOVELTY_COST = 0.5;
 /** This share of spam is held back until so many businesses' ham has trained, and then less in proportion. */
-const HELD_BACK = { share: 0.04, businesses: 100 };
+const HELD_BACK = { share: 0.045, businesses: 100 };
 /** So many messages more, since the least plain of a few says little. */
 const ALSO_HELD = 2;
 /** About as plain as the words of a trained spam make it. That is always enough. */
 const PLAIN_ENOUGH = 0.8;
 /** That share goes with this budget for ham as Spam, and shrinks under a larger one. */
 const USUAL_BUDGET = 0.001;
+/** Not infinite, since a model keeps it as JSON. */
+export const NO_CAUTION = -Number.MAX_VALUE;
 
 /** From 0 to 1, given for each zone how many features a message has, and how many of those are unseen. */
 export function noveltyOf(all: Int32Array, unseen: Int32Array): number {
@@ -42,12 +44,14 @@ export function plainness(margin: number, traits: number[], novelty: number, sta
   return margin + TRAIT_WORTH * sumOver(traits, starting) - NOVELTY_COST * novelty;
 }
 
-/** The plainness that Spam needs, given that of each spam in cross-validation. */
-export function leastPlainness(ofSpam: number[], businesses: number, budget: number): number {
+/** The plainness that Spam needs, given that of each spam in cross-validation. `trust` is as in prior.ts. */
+export function leastPlainness(ofSpam: number[], businesses: number, budget: number, trust: number): number {
   const share =
     HELD_BACK.share * Math.min(1, HELD_BACK.businesses / businesses) * Math.min(1, USUAL_BUDGET / budget);
-  const held = Math.floor(share * ofSpam.length) + ALSO_HELD;
-  return Math.min(Float64Array.from(ofSpam).sort()[held] ?? PLAIN_ENOUGH, PLAIN_ENOUGH);
+  const held = Math.floor(trust * (share * ofSpam.length + ALSO_HELD));
+  return held === 0
+    ? NO_CAUTION
+    : Math.min(Float64Array.from(ofSpam).sort()[held] ?? PLAIN_ENOUGH, PLAIN_ENOUGH);
 }
 
 /** The most log odds for mail that falls `short` in plainness: just below the cutoff, and in order. */

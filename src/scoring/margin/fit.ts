@@ -5,7 +5,7 @@ import { probabilityOf } from '../logistic.ts';
 import type { Counts, FitReport, Fitting, Imported } from '../scorer.ts';
 import { cutoffsFor, usualCutoffs } from './bands.ts';
 import { calibrated, startingCalibration } from './calibration.ts';
-import { cautiousLimit, leastPlainness, plainness, rowNovelty } from './caution.ts';
+import { cautiousLimit, leastPlainness, NO_CAUTION, plainness, rowNovelty } from './caution.ts';
 import { Disputes } from './disputes.ts';
 import { type Matrix, MatrixBuilder } from './matrix.ts';
 import { heldOutKey, type Parameters, packModel } from './model.ts';
@@ -33,7 +33,7 @@ function withoutValidation(starting: number[], budget: number): Findings {
   const parameters = {
     calibration: startingCalibration(starting),
     cutoffs: usualCutoffs(budget),
-    leastPlainness: -Number.MAX_VALUE,
+    leastPlainness: NO_CAUTION,
   };
   return { parameters, wrong: new Set(), disputed: [], heldOut: [] };
 }
@@ -56,6 +56,7 @@ function findingsOn(matrix: Matrix, solver: Solver, starting: number[], budget: 
     plain.filter((_, at) => cases[at].isSpam && !wrong.has(at)),
     businesses.size,
     budget,
+    solver.trust,
   );
   const spamicities = logOdds.map((own, at) =>
     probabilityOf(Math.min(own, cautiousLimit(least - plain[at], cutoffs.spam))),
@@ -65,7 +66,7 @@ function findingsOn(matrix: Matrix, solver: Solver, starting: number[], budget: 
   const isInOtherBand = (row: number): boolean =>
     cases[row].isSpam ? logOdds[row] <= cutoffs.ham : logOdds[row] >= cutoffs.spam;
   const disputed = [...rows.keys()]
-    .filter((row) => wrong.has(row) || isInOtherBand(row))
+    .filter((row) => (wrong.has(row) && against(row) > 0) || isInOtherBand(row))
     .sort((a, b) => against(b) - against(a));
   const keys = rows.map(({ fingerprint }) => heldOutKey(fingerprint));
   const heldOut: Entries = {

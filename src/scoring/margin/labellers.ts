@@ -5,8 +5,8 @@ import type { Row } from './matrix.ts';
 
 /** Fewer labels than this cannot be judged as a whole, and can do little harm. */
 const LEAST_LABELS = 20;
-/** The others must have this many labels of the same class, or they have no opinion. */
-const LEAST_OTHERS = 10;
+/** The others have no opinion without this many labels of the same class, and this share of those that they judge. */
+const LEAST_OTHERS = { labels: 10, share: 0.2 };
 /** A label is contradicted if the others give these log odds against it. */
 const AGAINST = 1.5;
 
@@ -23,23 +23,30 @@ function byLabeller(rows: Row[], label: Label): number[][] {
   return [...groups.values()].sort((a, b) => b.length - a.length);
 }
 
-/** The rows of distrusted labellers, but for those that the others firmly agree with. */
+/** Three turns, however many labellers. The largest comes last, so that no careless one is among its judges. */
+function turnsOf(largestFirst: number[][]): number[][][] {
+  const judged = largestFirst.filter((group) => group.length >= LEAST_LABELS);
+  const half = (parity: number): number[][] => judged.slice(1).filter((_, place) => place % 2 === parity);
+  return [half(0), half(1), judged.slice(0, 1)];
+}
+
+/** All of a distrusted labeller's rows of that class: those that look right are often the hardest mistakes. */
 export function distrustedRows(rows: Row[], heldOutOdds: HeldOutOdds): number[] {
   let distrusted: number[] = [];
   // Spam labels are judged first: to distrust them can never make good mail Spam.
   for (const label of ['spam', 'ham'] as const) {
     const groups = byLabeller(rows, label);
-    const all = groups.reduce((sum, group) => sum + group.length, 0);
-    const judged = groups.filter((group) => group.length >= LEAST_LABELS);
-    // Half of the labellers at a time, so that the cost does not grow with their number.
-    for (const half of [0, 1].map((parity) => judged.filter((_, place) => place % 2 === parity))) {
-      const held = half.flat();
-      if (held.length === 0 || all - held.length < LEAST_OTHERS) continue;
+    const all = groups.reduce((sum, group) => sum + group.length, 0) + distrusted.length;
+    for (const turn of turnsOf(groups)) {
+      const held = turn.flat();
+      const others = all - distrusted.length - held.length;
+      if (held.length === 0 || others < Math.max(LEAST_OTHERS.labels, LEAST_OTHERS.share * held.length))
+        continue;
       const support = heldOutOdds(held, distrusted).map((logOdds) => (label === 'spam' ? logOdds : -logOdds));
-      for (const group of half) {
+      for (const group of turn) {
         const own = support.splice(0, group.length);
         if (own.filter((each) => each < -AGAINST).length > group.length / 2)
-          distrusted = distrusted.concat(group.filter((_, at) => own[at] < AGAINST));
+          distrusted = distrusted.concat(group);
       }
     }
   }

@@ -53,6 +53,11 @@ export class Solver {
     return this.features[STRIDE * feature + SCALE];
   }
 
+  /** Forgets the last solution. One that was fitted to wrong labels is a poor start. */
+  reset(): void {
+    this.duals.fill(0);
+  }
+
   /** Fits all rows but those held out or ignored, starting from the last solution, and gives the held rows' margins. */
   solve(passes: number, heldOut: number[], ignored: Iterable<number>): number[] {
     const { rows } = this.matrix;

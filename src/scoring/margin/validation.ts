@@ -1,8 +1,9 @@
 // Cross-validation: how each example would have scored without its own label, and so which labels to believe.
 import { historyTraits } from '../../traits/history.ts';
+import { sumOver } from '../../traits/traits.ts';
 import { type Calibration, type Case, calibrate, calibrated, startingCalibration } from './calibration.ts';
 import { distrustedRows } from './labellers.ts';
-import type { Matrix } from './matrix.ts';
+import type { Matrix, Row } from './matrix.ts';
 import { Senders } from './senders.ts';
 import type { Solver } from './solver.ts';
 
@@ -11,10 +12,13 @@ const FOLDS = 5;
 const PLENTY = 4000;
 /** Each solution starts from the one before, so a few passes are enough. */
 const PASSES = 2;
-/** With this share of the labels wrong, they blur the margins, which are then worked out again without them. */
-const BLURRING_SHARE = 0.01;
-/** A label is left out of the fit if it is more likely than this to be wrong. */
+/** A label is doubtful, or is left out of the fit, if it is more likely than this to be wrong. */
+const DOUBTFUL_FROM = 0.2;
 const WRONG_FROM = 0.5;
+/** With this share of the labels doubtful, they blur the margins, which are then worked out again without them. */
+const BLURRING_SHARE = 0.005;
+/** In log odds. */
+const TRAITS_SPEAK_FROM = 1;
 
 export interface Validation {
   /** For each row. */
@@ -35,6 +39,7 @@ export function canValidate({ size }: Matrix): boolean {
 function casesOf({ rows }: Matrix, solver: Solver, ignored: Set<number>): Case[] {
   const byClass = [...rows.keys()].sort((a, b) => rows[a].sign - rows[b].sign);
   const margins = new Float64Array(rows.length);
+  solver.reset();
   const folds = rows.length < PLENTY ? FOLDS : 3;
   for (let fold = 0; fold < folds; fold++) {
     const held = byClass.filter((_, place) => place % folds === fold);
@@ -50,17 +55,28 @@ function casesOf({ rows }: Matrix, solver: Solver, ignored: Set<number>): Case[]
   });
 }
 
+/**
+ * What the other labellers make of a row. Mail of a kind that is new to them may look wrong by its words, so they
+ * have no opinion against a label that the traits speak for.
+ */
+function othersOdds({ sign, traits }: Row, margin: number, starting: number[]): number {
+  const logOdds = calibrated(startingCalibration(starting), margin, traits);
+  return sign * logOdds < 0 && sign * sumOver(traits, starting) > TRAITS_SPEAK_FROM ? 0 : logOdds;
+}
+
 export function validate(matrix: Matrix, solver: Solver, starting: number[]): Validation {
   const { rows } = matrix;
-  const start = startingCalibration(starting);
   const distrusted = new Set(
     distrustedRows(rows, (held, others) =>
       solver
         .solve(PASSES, held, others)
-        .map((margin, place) => calibrated(start, margin, rows[held[place]].traits)),
+        .map((margin, place) => othersOdds(rows[held[place]], margin, starting)),
     ),
   );
   const trusted = [...rows.keys()].filter((row) => !distrusted.has(row));
+
+  const likelyWrong = (chances: Float64Array, from: number): number[] =>
+    trusted.filter((row) => Math.abs(chances[row] - Number(rows[row].label === 'spam')) > from);
 
   function without(ignored: Set<number>): Validation {
     const cases = casesOf(matrix, solver, ignored);
@@ -71,7 +87,7 @@ export function validate(matrix: Matrix, solver: Solver, starting: number[]): Va
     // A distrusted label counts for nothing, so it is neither spam nor ham.
     const chances = new Float64Array(rows.length).fill(Number.NaN);
     for (const [place, row] of trusted.entries()) chances[row] = fitted.chances[place];
-    const wrong = trusted.filter((row) => Math.abs(chances[row] - Number(cases[row].isSpam)) > WRONG_FROM);
+    const wrong = likelyWrong(chances, WRONG_FROM);
     return {
       cases,
       chances,
@@ -82,5 +98,8 @@ export function validate(matrix: Matrix, solver: Solver, starting: number[]): Va
   }
 
   const first = without(distrusted);
-  return first.wrong.size - distrusted.size > BLURRING_SHARE * rows.length ? without(first.wrong) : first;
+  const doubtful = likelyWrong(first.chances, DOUBTFUL_FROM);
+  return doubtful.length > BLURRING_SHARE * rows.length
+    ? without(new Set([...distrusted, ...doubtful]))
+    : first;
 }

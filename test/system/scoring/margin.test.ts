@@ -158,9 +158,9 @@ describe('the first day', () => {
   });
 });
 
-describe('a header unlike all that trained', () => {
-  const noveltyPenalty = (scorer, example) =>
-    scorer.explain(example).find(({ token }) => token === '(unfamiliar-header)')?.weight ?? 0;
+describe('mail unlike all that trained', () => {
+  const caution = (scorer, example) =>
+    scorer.explain(example).find(({ token }) => token === '(may-be-a-new-kind-of-ham)')?.weight ?? 0;
   const odds = (spamicity) => Math.log(spamicity / (1 - spamicity));
 
   test('keeps many a first newsletter out of Spam', () => {
@@ -169,8 +169,7 @@ describe('a header unlike all that trained', () => {
     const atRisk = corpus
       .filter(isNewsletter)
       .filter(
-        ({ example }) =>
-          odds(scorer.score(example)) - noveltyPenalty(scorer, example) >= odds(scorer.cutoffs.spam),
+        ({ example }) => odds(scorer.score(example)) - caution(scorer, example) >= odds(scorer.cutoffs.spam),
       );
     const spared = atRisk.filter(({ example }) => band(scorer, example) === 'Unsure');
     expect(spared.length / atRisk.length).toBeGreaterThan(0.3);
@@ -178,11 +177,11 @@ describe('a header unlike all that trained', () => {
 
   test('takes no mail into Ham, and costs nothing once the message is labelled', () => {
     const scorer = fresh();
-    const novel = unseen.filter(({ example }) => noveltyPenalty(scorer, example) < 0);
-    expect(new Set(novel.map(({ example }) => band(scorer, example)))).toEqual(new Set(['Spam', 'Unsure']));
+    const novel = unseen.filter(({ example }) => caution(scorer, example) < 0);
+    expect(new Set(novel.map(({ example }) => band(scorer, example)))).toEqual(new Set(['Unsure']));
     const { example } = novel.find((sample) => band(scorer, sample.example) === 'Unsure');
     scorer.learn({ example, label: 'spam', repeats: 1 });
-    expect([noveltyPenalty(scorer, example), band(scorer, example)]).toEqual([0, 'Spam']);
+    expect([caution(scorer, example), band(scorer, example)]).toEqual([0, 'Spam']);
   });
 });
 

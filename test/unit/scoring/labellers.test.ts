@@ -28,11 +28,15 @@ test.each([
   ['spam', 'ham', -1],
   ['ham', 'spam', 1],
 ])(
-  'one whose %s is mostly contradicted loses those labels, but for the firmly confirmed',
+  'one whose %s is mostly contradicted loses all labels of that class, and keeps the others',
   (label, other, against) => {
     const [wrong, unclear] = [labels('eve', label, 30, 5 * against), labels('eve', label, 5, 0)];
-    const right = [...labels('eve', label, 5, -5 * against), ...labels('eve', other, 30, 5 * against)];
-    expect(judged(CAREFUL, right, wrong, unclear).distrusted).toEqual([...wrong, ...unclear]);
+    const [right, others] = [labels('eve', label, 5, -5 * against), labels('eve', other, 30, 5 * against)];
+    expect(judged(CAREFUL, others, right, wrong, unclear).distrusted).toEqual([
+      ...right,
+      ...wrong,
+      ...unclear,
+    ]);
   },
 );
 
@@ -55,6 +59,12 @@ test('it takes 10 labels of the same class from others to judge', () => {
   expect(judged(eve, labels('ann', 'spam', 10, 5)).distrusted).toHaveLength(40);
 });
 
+test('the only large source is not judged by a careless user, or by a handful of labels', () => {
+  const [postmaster, eve] = [labels('postmaster', 'spam', 200, -5), labels('eve', 'spam', 60, -5)];
+  expect(judged(postmaster, eve).distrusted).toEqual(eve);
+  expect(judged(postmaster, eve.slice(0, 15)).distrusted).toEqual([]);
+});
+
 test('ham labels are judged without the spam labels that were distrusted', () => {
   const wrong = labels('eve', 'spam', 30, -5);
   const { calls, rows } = judged(CAREFUL, wrong);
@@ -62,12 +72,12 @@ test('ham labels are judged without the spam labels that were distrusted', () =>
   expect(ofHam.map(([, without]) => without.map((at) => rows[at]))).toEqual([wrong, wrong]);
 });
 
-test('a hundred labellers take four models, and the one at fault is found among them', () => {
+test('a hundred labellers take six models, and the one at fault is found among them', () => {
   const users = Array.from({ length: 100 }, (_, n) => [
     ...labels(`user ${n}`, 'spam', 20 + (n % 7), n === 37 ? -5 : 5),
     ...labels(`user ${n}`, 'ham', 20, -5),
   ]);
   const { distrusted, calls } = judged(...users);
-  expect(calls).toHaveLength(4);
+  expect(calls).toHaveLength(6);
   expect(distrusted).toEqual(users[37].filter(({ label }) => label === 'spam'));
 });
