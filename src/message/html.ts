@@ -19,7 +19,7 @@ export interface Page {
   markup: string;
   /** The addresses in tags, hidden or not. */
   references: Reference[];
-  /** The text outside links and styles, where a mail client may make links of addresses. */
+  /** The text outside links and styles, as far as a mail client may make links of addresses in it. */
   unlinked: string;
   /** The names of the first opening tags, in order. */
   tags: string[];
@@ -87,10 +87,11 @@ class PageReader implements TokenizerCallbacks {
   ontext(start: number, end: number): void {
     // The start is -1 where the input ends inside a tag.
     if (start < 0) return;
-    const text = decodeHTML(this.html.slice(start, end));
+    const written = this.html.slice(start, end);
+    const text = written.includes('&') ? decodeHTML(written) : written;
     if (!this.isTiny) this.pieces.push(this.isPreformatted ? text.replaceAll('\n', LINE_BREAK) : text);
     if (this.openLink) this.openLink.text += text;
-    else if (this.tag !== 'style') this.page.unlinked += text;
+    else if (this.tag !== 'style' && text.includes('.')) this.page.unlinked += `${text} `;
   }
 
   onopentagname(start: number, end: number): void {
@@ -157,7 +158,6 @@ class PageReader implements TokenizerCallbacks {
     const { hider, pieces } = this;
     const separator = SEPARATORS.get(name);
     if (separator) pieces.push(separator);
-    this.page.unlinked += ' ';
     this.isTiny = false;
     if (name === 'pre') this.isPreformatted = step > 0;
     if (hider.depth === 0 || name !== hider.tag) return;

@@ -3,7 +3,7 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { parse } from 'tldts';
 import type { Example } from './example.ts';
 import { type Page, pageOf, type Reference } from './html.ts';
-import { siteOf } from './site.ts';
+import { LONGEST_NAME, siteOf } from './site.ts';
 
 export interface Link {
   /** As a browser would reach it, so in punycode; or the scheme, such as `javascript:`, where there is none. */
@@ -17,8 +17,6 @@ const WEB_ADDRESS =
   /^\s*(?:https?:\/\/|(?=www\.))(?:[^\s/\\?#]{0,300}@)?([\p{L}\w.%-]{1,200})([^\s"'<>]{0,40})/iu;
 const HARMLESS_SCHEMES = new Set(['mailto:', 'tel:', 'cid:']);
 const WRITTEN_HOST = /^[\0- ]*(?:https?|wss?|ftp|file):[/\\]*(?:[^/\\?#]*@)?([^/\\?#]*)/i;
-/** RFC 1035 section 2.3.4. */
-const LONGEST_NAME = 253;
 
 /** The addresses in a page's tags, and then those written out in its text. */
 export function* referencesIn({ references, unlinked }: Page): Generator<Reference> {

@@ -1,10 +1,13 @@
 // Which host names have one owner, by the Public Suffix List. The build bundles the list, so that every
 // installation of one version gives the same features.
-import { getDomain, parse } from 'tldts';
+import { parse } from 'tldts';
+
+/** RFC 1035 section 2.3.4. */
+export const LONGEST_NAME = 253;
 
 /** What one owner holds: `example.co.uk` of `www.example.co.uk`, and all of `someone.github.io`. */
 export function siteOf(host: string): string {
-  return getDomain(host, { allowPrivateDomains: true }) ?? host.toLowerCase();
+  return hostNamed(host.slice(-LONGEST_NAME)).site;
 }
 
 export interface Host {
@@ -24,8 +27,7 @@ export interface Host {
 
 const OLD_SUFFIX = /\.(?:com|org|net|edu|gov|mil|int|[a-z]{2}|xn--[\w-]+|[^ -~]+)$/;
 
-export function hostNamed(written: string): Host {
-  const name = written.toLowerCase();
+function parsedHost(name: string): Host {
   const parsed = parse(name, { allowPrivateDomains: true });
   return {
     name,
@@ -36,4 +38,19 @@ export function hostNamed(written: string): Host {
     isAddress: parsed.isIp === true,
     hasNewSuffix: parsed.isIcann === true && !OLD_SUFFIX.test(name),
   };
+}
+
+const MOST_REMEMBERED = 2000;
+const remembered = new Map<string, Host>();
+
+/** Most mail names the same few hosts several times, so the latest are remembered. */
+export function hostNamed(written: string): Host {
+  let host = remembered.get(written);
+  if (host) return host;
+  if (remembered.size === MOST_REMEMBERED) remembered.clear();
+  // A copy, since a slice would keep its whole message alive.
+  const name = Buffer.from(written).toString();
+  host = parsedHost(name.toLowerCase());
+  remembered.set(name, host);
+  return host;
 }

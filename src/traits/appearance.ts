@@ -15,6 +15,8 @@ export interface Sender {
   field: string;
   /** The display name, or ''. */
   name: string;
+  /** The letters of each of its words. */
+  words: string[];
   address: string;
   /** The part before the `@`, without a `+` extension. */
   mailbox: string;
@@ -72,6 +74,10 @@ export function senderOf(field: string): Sender {
   return {
     field,
     name: name.trim().replace(/^"(.*)"$/s, '$1'),
+    words: undisguise(name)
+      .split(/[\s,_-]+/)
+      .map(lettersOf)
+      .filter(Boolean),
     address: address.trim().toLowerCase(),
     mailbox: address.slice(0, Math.max(at, 0)).trim().split('+', 1)[0],
     host: hostNamed(at < 0 ? '' : address.slice(at + 1).trim()),
@@ -79,22 +85,12 @@ export function senderOf(field: string): Sender {
 }
 
 /** The share of a domain's name, such as `harbourbank`, that a display name or its initials account for. */
-export function coverage(displayName: string, domainName: string): number {
+export function coverage({ words }: Sender, domainName: string): number {
   const wanted = lettersOf(domainName);
-  const words = undisguise(displayName)
-    .split(/[\s,_-]+/)
-    .map(lettersOf)
-    .filter(Boolean);
   if (wanted.length < 2) return 0;
+  const initials = words.map((word) => word[0]).join('');
+  if (words.includes(wanted) || initials.includes(wanted)) return 1;
   if (wanted.length > 2 && words.join('').includes(wanted)) return 1;
-  if (
-    words.includes(wanted) ||
-    words
-      .map((word) => word[0])
-      .join('')
-      .includes(wanted)
-  )
-    return 1;
   const covered = [...new Set(words)].filter((word) => word.length > 2 && wanted.includes(word));
   return Math.min(1, covered.join('').length / wanted.length);
 }
@@ -106,8 +102,8 @@ export function mentions(letters: string, domainName: string): boolean {
 }
 
 /** Only a name in Latin letters can be compared with a domain, and only with a domain in those. */
-function canCompare({ name, host }: Sender): boolean {
-  return !/xn--|[^ -~]/.test(host.site) && (lettersOf(name) !== '' || !/\p{L}/u.test(name));
+function canCompare({ name, words, host }: Sender): boolean {
+  return !/xn--|[^ -~]/.test(host.site) && (words.length > 0 || !/\p{L}/u.test(name));
 }
 
 /** A person pastes an address as it is. */
@@ -117,15 +113,13 @@ function isPasted({ target, text }: WebLink): boolean {
 
 function linksIn(pages: Page[]): { links: WebLink[]; images: WebLink[] } {
   const found = { links: [] as WebLink[], images: [] as WebLink[] };
-  const hosts = new Map<string, Host>();
   let left = MOST_REFERENCES;
   for (const page of pages) {
     for (const { target, text, isImage } of referencesIn(page)) {
       const written = webAddressOf(target)?.host;
       if (!written) continue;
       if (left-- === 0) return found;
-      const host = hosts.get(written) ?? hostNamed(written);
-      hosts.set(written, host);
+      const host = hostNamed(written);
       found[isImage ? 'images' : 'links'].push({ target, text: text.slice(0, FIELD_CHARACTERS), host });
     }
   }
@@ -149,11 +143,11 @@ export function appearanceOf(
   const text = isHtml ? html.map((page) => page.text).join('\n') : plain;
   const { links, images } = linksIn(isHtml ? html : plainPages);
   const [sender, subject] = [senderOf(field('from')), field('subject')];
-  const letters = lettersOf(`${text} ${images.map((image) => image.text).join(' ')}`);
+  const letters = lettersOf(text) + lettersOf(images.map((image) => image.text).join(' '));
   const quotesInHtml = (page: Page): boolean => page.tags.includes('blockquote') || QUOTE.test(laidOut(page));
   const quotes = QUOTE.test(plain) || (REPLY.test(subject) && html.some(quotesInHtml));
-  const nameCovers = coverage(sender.name, sender.host.owner);
-  const textNamesSender = mentions(letters + lettersOf(subject), sender.host.owner);
+  const nameCovers = coverage(sender, sender.host.owner);
+  const textNamesSender = [letters, lettersOf(subject)].some((each) => mentions(each, sender.host.owner));
   const goesByDomain = nameCovers >= 0.4 || textNamesSender;
   return {
     field,

@@ -16,7 +16,7 @@ export const HEADER_TRAITS: Trait[] = [
   ),
   spamSign(
     'random-tag',
-    ({ sender, subject }) => `${sender.name} ${subject}`.split(/\W+/).some(isJumbled),
+    ({ sender, subject }) => (`${sender.name} ${subject}`.match(/\w{5,}/g) ?? []).some(isJumbled),
     "Its subject or its sender's name carries a random code.",
   ),
   spamSign(

@@ -4,7 +4,6 @@ import type { Label } from '../message/example.ts';
 import { type Hash, hashOf } from '../tokens/hash.ts';
 import type { Appearance } from './appearance.ts';
 import { linksToSender } from './links.ts';
-import { lettersOf } from './spelling.ts';
 import { quoted, type Trait } from './trait.ts';
 
 /** Shorter names are shared by chance. */
@@ -39,8 +38,8 @@ export const HISTORY_TRAITS: Omit<Trait, 'holds'>[] = [
 ];
 
 export function senderKeysOf(mail: Appearance): SenderKeys {
-  const { address, name, host } = mail.sender;
-  const letters = lettersOf(name);
+  const { address, words, host } = mail.sender;
+  const letters = words.join('');
   const isNamed = letters.length >= SHORTEST_NAME;
   return {
     address: hashOf(`address ${address} ${linksToSender(mail)}`),

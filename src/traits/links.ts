@@ -18,7 +18,7 @@ function hasOwnPages(mail: Appearance, least: number): boolean {
 
 function isNamed({ links, sender, letters }: Appearance): boolean {
   const owners = new Set(links.map(({ host }) => host.owner));
-  return [...owners].some((owner) => mentions(letters, owner) || coverage(sender.name, owner) >= 0.6);
+  return [...owners].some((owner) => mentions(letters, owner) || coverage(sender, owner) >= 0.6);
 }
 
 /** A trait of any one link. The sentence names the first link that has it. */
@@ -87,7 +87,7 @@ export const LINK_TRAITS: Trait[] = [
   anyLink(
     'link-to-new-top-level-domain',
     ({ host }, { targets, sender }) =>
-      host.hasNewSuffix && targets < FEW_TARGETS && coverage(sender.name, host.owner) < 0.9,
+      host.hasNewSuffix && targets < FEW_TARGETS && coverage(sender, host.owner) < 0.9,
     ({ host }) => `A link leads to ${host.site}, under one of the newer top-level domains.`,
   ),
   anyLink(

@@ -14,9 +14,11 @@ const NOT_IN_NAMES =
 const SHORT_NAME = 3;
 
 /** A mailbox that is named after its owner may be long and hard to say, and end in a year. */
-function isGenerated({ name, mailbox }: Sender): boolean {
+function isGenerated(sender: Sender): boolean {
+  const { mailbox } = sender;
   return (
-    /\d{5}/.test(mailbox) || (coverage(name, mailbox) < 0.5 && (mailbox.length > 24 || looksRandom(mailbox)))
+    /\d{5}/.test(mailbox) ||
+    ((mailbox.length > 24 || looksRandom(mailbox)) && coverage(sender, mailbox) < 0.5)
   );
 }
 

@@ -7,21 +7,25 @@ const PLAIN = Uint8Array.from({ length: 0x180 }, (_, unit) => {
 });
 const [SPACE, SLASH, AT] = Buffer.from(' /@');
 const kept = Buffer.allocUnsafe(16_000);
+/** A loop reads a copy of the text far faster than the string. */
+const units = new Uint16Array(kept.length);
+const bytes = Buffer.from(units.buffer);
 
 /** The Latin letters and digits of a text's start, run together. Mail and web addresses are left out. */
 export function lettersOf(text: string): string {
   let length = 0;
   let wordStart = 0;
   let isAddress = false;
-  for (let at = 0; at < text.length && length < kept.length; at++) {
-    const unit = text.charCodeAt(at);
+  const end = bytes.write(text, 'utf16le') / 2;
+  for (let at = 0; at < end; at++) {
+    const unit = units[at];
     const letter = unit < PLAIN.length ? PLAIN[unit] : 0;
     if (letter !== 0) {
       if (!isAddress) kept[length++] = letter;
     } else if (unit <= SPACE) {
       wordStart = length;
       isAddress = false;
-    } else if (unit === AT || (unit === SLASH && text.charCodeAt(at + 1) === SLASH)) {
+    } else if (unit === AT || (unit === SLASH && at + 1 < end && units[at + 1] === SLASH)) {
       length = wordStart;
       isAddress = true;
     }
