@@ -33,7 +33,7 @@ test('only the store touches its tables', () => {
 });
 
 test('the core uses no disk, socket or store', () => {
-  const core = [...sources.keys()].filter((file) => /^(message|tokens|scoring)\//.test(file));
+  const core = [...sources.keys()].filter((file) => /^(message|tokens|traits|scoring)\//.test(file));
   const loaded = core.flatMap(loadedWith);
   expect(loaded).toContain('tokens/hash.ts');
   expect(loaded.filter((name) => /^(store\/|lmdb|node:(fs|net|dns|http|child_process))/.test(name))).toEqual(

@@ -24,11 +24,13 @@ export function cutoffsFor(logOdds: Float64Array, chances: Float64Array, budget:
   const allowed = budget * chances.reduce((ham, chance) => ham + 1 - chance, 0);
   const lean = trainingOdds(chances);
   const falling = [...logOdds.keys()].sort((a, b) => logOdds[b] - logOdds[a]);
-  let spent = 0;
-  // Counting ham is noisy, and the odds may be off, so the ham above a cutoff is taken as the mean of both.
+  let [counted, expected] = [0, 0];
+  // A count of few ham is noisy, and the odds may be off. So their mean must be within the budget, and the count
+  // itself within its noise of it.
   const first = falling.find((at) => {
-    spent += (1 - chances[at] + probabilityOf(-logOdds[at] - lean)) / 2;
-    return spent > allowed;
+    counted += 1 - chances[at];
+    expected += probabilityOf(-logOdds[at] - lean);
+    return (counted + expected) / 2 > allowed || counted > allowed + Math.sqrt(allowed);
   });
   const measured = Math.max(first === undefined ? 0 : logOdds[first], usual.spam - MOST_FALL);
   const say = allowed / (allowed + 1);

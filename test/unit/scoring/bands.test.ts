@@ -46,8 +46,8 @@ test('high-scoring ham whose label is most likely wrong does not', () => {
 });
 
 test('the ham that the odds lead one to expect counts, though none was seen', () => {
-  // At log odds of 4, 1.8% of 2,000 messages is 36 ham, where 20 are allowed.
-  expect(cutoffsOf([...clearly(20_000), [2000, 4, 1]]).spam).toBeCloseTo(4, 0);
+  // At log odds of 4, 1.8% of 4,000 messages is 72 ham, where 20 are allowed.
+  expect(cutoffsOf([...clearly(20_000), [4000, 4, 1]]).spam).toBeCloseTo(4, 0);
 });
 
 test('a few ham cannot measure the budget, so one outlier among them moves the cutoff little', () => {

@@ -39,8 +39,8 @@ test("margin's model keeps its layout and its features, under one MODEL_VERSION"
   // Its size, and not its bytes: the last bits of a logarithm may differ between versions of Node.
   expect([MODEL_VERSION, store.tables.models.get('margin').length]).toMatchInlineSnapshot(`
     [
-      2,
-      268000,
+      3,
+      273376,
     ]
   `);
 });
