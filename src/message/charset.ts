@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
 import { TextDecoder } from 'node:util';
+import { inScratch } from './scratch.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: ESC marks ISO-2022-JP, and NUL marks UTF-16
 const BEYOND_ASCII = /[\0\x1b\x80-\xff]/;
@@ -28,7 +29,7 @@ function decoderFor(charset: string): TextDecoder | undefined {
 /** Text that names no usable charset is UTF-8 where it can be (RFC 6532 §3.2), and otherwise windows-1252. */
 export function decodeText(text: string, charset: string): string {
   if (!BEYOND_ASCII.test(text)) return text;
-  const bytes = Buffer.from(text, 'latin1');
+  const bytes = inScratch(text).subarray(0, text.length);
   if (charset === 'utf-8') return bytes.toString();
   const decoder = decoderFor(charset) ?? new TextDecoder(isUtf8(bytes) ? 'utf-8' : 'windows-1252');
   // Without `stream`, Node 20 reads windows-1252 as Latin-1.

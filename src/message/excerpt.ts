@@ -1,5 +1,6 @@
 // Keeps a bounded excerpt of a byte string of any length. Within the cap, that is the whole of it. Past
 // the cap, filler goes first and then the middle, so that padding at either end hides nothing.
+import { inScratch } from './scratch.ts';
 
 /** How long a run must be to count as filler: of white space, or of base64 such as an inline image. */
 const FILLER_RUN = Uint16Array.from({ length: 256 }, (_, byte) => {
@@ -10,13 +11,14 @@ const FILLER_RUN = Uint16Array.from({ length: 256 }, (_, byte) => {
 
 /** Puts a space in place of each run of filler. A regular expression takes several times as long. */
 function withoutFiller(text: string): string {
-  const bytes = Buffer.from(text, 'latin1');
+  const bytes = inScratch(text);
+  const end = text.length;
   let length = 0;
-  for (let at = 0; at < text.length; ) {
+  for (let at = 0; at < end; ) {
     const start = length;
     const limit = FILLER_RUN[bytes[at]];
     do bytes[length++] = bytes[at++];
-    while (at < text.length && FILLER_RUN[bytes[at]] === limit);
+    while (at < end && FILLER_RUN[bytes[at]] === limit);
     if (limit > 0 && length - start >= limit) {
       bytes[start] = 0x20;
       length = start + 1;

@@ -1,6 +1,7 @@
 // The identity of a message: SHA-256, cut to 128 bits, of the significant bytes of its body, its From
 // and its Subject. The store is keyed by it, so a change here is a change to the store's format.
 import { createHash } from 'node:crypto';
+import { inScratch } from './scratch.ts';
 
 // Left out is whatever transport and storage add, drop or exchange: white space and control bytes (line
 // ends, bare CRs, folding, long lines broken by Postfix), the `>` of mbox quoting, and the 0x80 that
@@ -12,14 +13,25 @@ SIGNIFICANT[0x80] = 0;
 /** Mail servers cut overlong fields, each at a length of its own. */
 const FIELD_BYTES = 1024;
 
+/** Valid until the scratch buffer is next used. */
 function significantBytes(text: string): Buffer {
-  const bytes = Buffer.from(text, 'latin1');
+  const bytes = inScratch(text);
   const length = text.length;
   let kept = 0;
-  for (let at = 0; at < length; at++) {
-    const byte = bytes[at];
-    bytes[kept] = byte;
-    kept += SIGNIFICANT[byte];
+  // Four bytes a turn take half the time. The zeros past the end are not significant.
+  for (let at = 0; at < length; at += 4) {
+    const first = bytes[at];
+    const second = bytes[at + 1];
+    const third = bytes[at + 2];
+    const fourth = bytes[at + 3];
+    bytes[kept] = first;
+    kept += SIGNIFICANT[first];
+    bytes[kept] = second;
+    kept += SIGNIFICANT[second];
+    bytes[kept] = third;
+    kept += SIGNIFICANT[third];
+    bytes[kept] = fourth;
+    kept += SIGNIFICANT[fourth];
   }
   return bytes.subarray(0, kept);
 }

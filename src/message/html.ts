@@ -53,6 +53,11 @@ const DESCRIPTION = /\salt=["']([^"]{0,100})["']/i;
 const MOST_TAGS = 200;
 const TINY_FONT = /:(?<=font-size ?:)\s*(?:0(?![.\d])|[12]p[xt])/i;
 
+/** V8 has many kinds of string, such as slices of others. A loop that meets only flat ones reads them far faster. */
+function flatCopy(text: string): string {
+  return [text.slice(0, 1), text.slice(1)].join('');
+}
+
 class PageReader implements TokenizerCallbacks {
   private readonly html: string;
   private readonly page: Page = { text: '', markup: '', references: [], unlinked: '', tags: [] };
@@ -72,7 +77,7 @@ class PageReader implements TokenizerCallbacks {
 
   constructor(html: string) {
     // A browser ends CDATA at the first `>`. The library would read on to `]]>`, and miss visible text.
-    this.html = html.replaceAll('<![CDATA[', '<![');
+    this.html = flatCopy(html.replaceAll('<![CDATA[', '<!['));
   }
 
   read(): Page {

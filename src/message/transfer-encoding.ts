@@ -1,5 +1,6 @@
 // Streaming decoders for base64 and quoted-printable. Damaged input gives what can be read of it.
 import type { Sink } from './line-ends.ts';
+import { inScratch } from './scratch.ts';
 
 const EQUALS = 0x3d;
 const MAX_PADDING = 76;
@@ -20,10 +21,11 @@ function base64Decoder(sink: Sink): Sink {
   let carried = { bits: 0, count: 0 };
   return {
     write(text) {
-      const bytes = Buffer.from(text, 'latin1');
+      const bytes = inScratch(text);
       let { bits, count } = carried;
+      const end = text.length;
       let length = 0;
-      for (let at = 0; at < text.length; at++) {
+      for (let at = 0; at < end; at++) {
         const value = BASE64[bytes[at]];
         // RFC 2045 §6.8: characters outside the alphabet are ignored.
         if (value < 0) {
@@ -45,7 +47,7 @@ function base64Decoder(sink: Sink): Sink {
 }
 
 function decodeQuotedPrintable(text: string): string {
-  const bytes = Buffer.from(text, 'latin1');
+  const bytes = inScratch(text);
   const end = text.length;
   let length = 0;
   for (let at = 0; at < end; at++) {
