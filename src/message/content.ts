@@ -19,7 +19,8 @@ type Parameters = Map<string, string>;
 
 function parametersOf(value: string): Parameters {
   const parameters: Parameters = new Map();
-  for (const match of value.matchAll(PARAMETER)) {
+  // Not `matchAll`, which makes a new regular expression each time.
+  for (let match = PARAMETER.exec(value); match; match = PARAMETER.exec(value)) {
     const name = match[1].toLowerCase();
     if (!parameters.has(name)) parameters.set(name, match[2]?.replace(/\\(["\\])/g, '$1') ?? match[3].trim());
   }
@@ -32,6 +33,7 @@ function percentDecoded(value: string): string {
 
 /** A parameter's bytes, put together from its sections (RFC 2231 §3), and the charset that it names (§4). */
 function parameter(parameters: Parameters, name: string): { bytes: string; charset: string } {
+  if (parameters.size === 0) return { bytes: '', charset: '' };
   let bytes = '';
   let charset = '';
   for (let index = 0; ; index++) {

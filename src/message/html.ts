@@ -128,10 +128,11 @@ class PageReader implements TokenizerCallbacks {
     if (address) page.references.push(address);
     if (tag === 'a') this.openLink = address;
     if (this.hider.depth > 0 || CANNOT_HIDE.has(tag)) return;
-    if (NEVER_SHOWN.has(tag) || HIDDEN.test(attributes))
+    const isBare = end === this.attributesAt;
+    if (NEVER_SHOWN.has(tag) || (!isBare && HIDDEN.test(attributes)))
       this.hider = { tag, depth: 1, shown: this.pieces.length };
     // Only up to the next tag: layouts give a box a font size of 0, and the tags inside it their own.
-    else this.isTiny = TINY_FONT.test(attributes);
+    else this.isTiny = !isBare && TINY_FONT.test(attributes);
   }
 
   onselfclosingtag(end: number): void {

@@ -19,9 +19,9 @@ const HARMLESS_SCHEMES = new Set(['mailto:', 'tel:', 'cid:']);
 const WRITTEN_HOST = /^[\0- ]*(?:https?|wss?|ftp|file):[/\\]*(?:[^/\\?#]*@)?([^/\\?#]*)/i;
 
 /** The addresses in a page's tags, and then those written out in its text. */
-export function* referencesIn({ references, unlinked }: Page): Generator<Reference> {
-  yield* references;
-  for (const [target] of unlinked.matchAll(WRITTEN_URL)) yield { target, text: '', isImage: false };
+export function referencesIn({ references, unlinked }: Page): Reference[] {
+  const written = unlinked.match(WRITTEN_URL) ?? [];
+  return references.concat(written.map((target) => ({ target, text: '', isImage: false })));
 }
 
 /** Whether the host is too long for the DNS by its non-ASCII characters alone. Those that browsers drop do not count. */

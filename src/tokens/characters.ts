@@ -56,7 +56,9 @@ function wideRole(character: string): number {
 }
 
 export function roleOf(unit: number): number {
-  if (ROLES[unit] === UNKNOWN) ROLES[unit] = wideRole(String.fromCharCode(unit));
+  const role = ROLES[unit];
+  if (role !== UNKNOWN) return role;
+  ROLES[unit] = wideRole(String.fromCharCode(unit));
   return ROLES[unit];
 }
 

@@ -1,7 +1,6 @@
 // The features of a message's style: how it opens, how it is laid out, how its header was made and
 // where it links. These features help after a few dozen messages, long before the words do.
 import type { Page } from '../message/html.ts';
-import { webAddressOf } from '../message/links.ts';
 import { type Host, siteOf } from '../message/site.ts';
 import type { Appearance } from '../traits/appearance.ts';
 import { undisguise } from './characters.ts';
@@ -58,7 +57,8 @@ function topLevelOf(site: string): string {
 
 /** The site of the last address in a field. */
 function domainOf(value: string): string {
-  return siteOf(/^[\w.-]*/.exec(value.slice(value.lastIndexOf('@') + 1 || value.length))?.[0] ?? '');
+  const at = value.lastIndexOf('@');
+  return at < 0 ? '' : siteOf(/^[\w.-]*/.exec(value.slice(at + 1))?.[0] ?? '');
 }
 
 /** The first characters of a text, as a reader sees them. */
@@ -106,8 +106,8 @@ function addOpening(set: TokenSet, pages: Page[]): void {
 
 function addLinks(set: TokenSet, { links, images, sender }: Appearance): void {
   let last: Host | undefined;
-  for (const { target, host } of [...links.slice(0, MOST_LINKS), ...images.slice(0, MOST_LINKS / 2)]) {
-    addShape(set, PATH_SHAPE, webAddressOf(target)?.path ?? '', 6);
+  for (const { path, host } of [...links.slice(0, MOST_LINKS), ...images.slice(0, MOST_LINKS / 2)]) {
+    addShape(set, PATH_SHAPE, path, 6);
     if (host === last) continue;
     last = host;
     set.add(LINK, host.site);

@@ -26,18 +26,21 @@ const LONGEST = 60;
 const SHORT = 24;
 /** Room for all that a usual message writes, so that the arrays hardly ever move. */
 const FIRST_ROOM = 1 << 18;
+const SPACE = 0x20;
 const UNDERSCORE = 0x5f;
+const DELETE = 0x7f;
 
 /** Looked up once: V8 has so many kinds of string that it would look the method up at each character. */
 const { charCodeAt } = String.prototype;
 
-/** The code unit, or `_` for one that no token can hold: white space, a control character or a surrogate. */
-function fitted(unit: number): number {
-  return /[\s\p{Cc}\p{Cs}]/u.test(String.fromCharCode(unit)) ? UNDERSCORE : unit;
-}
-
 /** What `fitted` gives, or 0 until it has been asked. */
 const FITTED = new Uint16Array(0x10000);
+
+/** The code unit, or `_` for one that no token can hold: white space, a control character or a surrogate. */
+function fitted(unit: number): number {
+  FITTED[unit] ||= /[\s\p{Cc}\p{Cs}]/u.test(String.fromCharCode(unit)) ? UNDERSCORE : unit;
+  return FITTED[unit];
+}
 
 export class TokenSet implements Features {
   zone = new Uint8Array(FIRST_ROOM);
@@ -171,8 +174,7 @@ export class TokenSet implements Features {
     const { buffer } = this;
     for (let at = 0; at < length; at++) {
       const unit = buffer[from + at];
-      FITTED[unit] ||= fitted(unit);
-      buffer[start + at] = FITTED[unit];
+      buffer[start + at] = unit > SPACE && unit < DELETE ? unit : fitted(unit);
     }
     return start;
   }

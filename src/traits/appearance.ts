@@ -9,6 +9,7 @@ import { lettersOf } from './spelling.ts';
 
 const FIELD_CHARACTERS = 300;
 const MOST_REFERENCES = 80;
+const SAMPLE_WORDS = 16;
 
 export interface Sender {
   /** The whole From field. */
@@ -28,6 +29,8 @@ export interface WebLink {
   /** What a reader clicks on, or an image's description. */
   text: string;
   host: Host;
+  /** The start of its path. */
+  path: string;
 }
 
 export interface Appearance {
@@ -38,13 +41,15 @@ export interface Appearance {
   isHtml: boolean;
   /** What a mail client shows: the HTML if there is any, or else the plain text. */
   text: string;
-  /** The plain text, also where it is only the alternative to HTML. */
-  plain: string;
   /** The letters and digits of the text and of the images' descriptions, run together, without addresses. */
   letters: string;
+  /** The share of the plain alternative's words that the HTML has too. Undefined unless there are both. */
+  agreement: number | undefined;
   links: WebLink[];
   /** How many different addresses the links have. */
   targets: number;
+  /** One of them leads to the sender's site. */
+  linksToSender: boolean;
   images: WebLink[];
   attachments: Part[];
   /** It quotes an earlier message. */
@@ -61,16 +66,34 @@ export interface Appearance {
   isAnonymous: boolean;
 }
 
-export function senderOf(field: string): Sender {
+function upTo(text: string, end: string): string {
+  const at = text.indexOf(end);
+  return at < 0 ? text : text.slice(0, at);
+}
+
+/** A field's display name and address, as they are written. */
+function nameAndAddress(field: string): { name: string; address: string } {
   const open = field.lastIndexOf('<');
+  if (open >= 0) return { name: field.slice(0, open), address: upTo(field.slice(open + 1), '>') };
   const comment = field.indexOf('(');
-  const [name, address] =
-    open >= 0
-      ? [field.slice(0, open), field.slice(open + 1).split('>', 1)[0]]
-      : comment >= 0
-        ? [field.slice(comment + 1).split(')', 1)[0], field.slice(0, comment)]
-        : ['', field];
+  if (comment >= 0) return { name: upTo(field.slice(comment + 1), ')'), address: field.slice(0, comment) };
+  return { name: '', address: field };
+}
+
+/** The address in a field, in lower case. */
+export function addressIn(field: string): string {
+  return nameAndAddress(field).address.trim().toLowerCase();
+}
+
+/** The host of that address. */
+export function hostIn(field: string): Host {
+  const { address } = nameAndAddress(field);
   const at = address.lastIndexOf('@');
+  return hostNamed(at < 0 ? '' : address.slice(at + 1).trim());
+}
+
+function senderOf(field: string): Sender {
+  const { name, address } = nameAndAddress(field);
   return {
     field,
     name: name.trim().replace(/^"(.*)"$/s, '$1'),
@@ -78,9 +101,9 @@ export function senderOf(field: string): Sender {
       .split(/[\s,_-]+/)
       .map(lettersOf)
       .filter(Boolean),
-    address: address.trim().toLowerCase(),
-    mailbox: address.slice(0, Math.max(at, 0)).trim().split('+', 1)[0],
-    host: hostNamed(at < 0 ? '' : address.slice(at + 1).trim()),
+    address: addressIn(field),
+    mailbox: upTo(address.slice(0, Math.max(address.lastIndexOf('@'), 0)).trim(), '+'),
+    host: hostIn(field),
   };
 }
 
@@ -116,14 +139,29 @@ function linksIn(pages: Page[]): { links: WebLink[]; images: WebLink[] } {
   let left = MOST_REFERENCES;
   for (const page of pages) {
     for (const { target, text, isImage } of referencesIn(page)) {
-      const written = webAddressOf(target)?.host;
-      if (!written) continue;
+      const address = webAddressOf(target);
+      if (!address) continue;
       if (left-- === 0) return found;
-      const host = hostNamed(written);
-      found[isImage ? 'images' : 'links'].push({ target, text: text.slice(0, FIELD_CHARACTERS), host });
+      const link = {
+        target,
+        text: text.slice(0, FIELD_CHARACTERS),
+        host: hostNamed(address.host),
+        path: address.path,
+      };
+      (isImage ? found.images : found.links).push(link);
     }
   }
   return found;
+}
+
+function agreementOf(plain: string, letters: string): number | undefined {
+  if (!/\S/.test(plain)) return undefined;
+  const words = plain.slice(0, 2000).match(/(?<!\S)[a-z]{4,20}(?!\S)/gi) ?? [];
+  const sample = words.slice(0, SAMPLE_WORDS);
+  // A text in another script has no such words, and says nothing. One that is all but empty differs.
+  if (sample.length < 3)
+    return letters.length >= 100 && !/\p{L}{4}.{100}/su.test(plain.trim()) ? 0 : undefined;
+  return sample.filter((word) => letters.includes(word.toLowerCase())).length / sample.length;
 }
 
 export const REPLY = /^(\[[^\]]*\]\s*)?(re|fwd?|aw|wg|sv|vs|rv|tr|odp)\s*:/i;
@@ -147,7 +185,8 @@ export function appearanceOf(
   const quotesInHtml = (page: Page): boolean => page.tags.includes('blockquote') || QUOTE.test(laidOut(page));
   const quotes = QUOTE.test(plain) || (REPLY.test(subject) && html.some(quotesInHtml));
   const nameCovers = coverage(sender, sender.host.owner);
-  const textNamesSender = [letters, lettersOf(subject)].some((each) => mentions(each, sender.host.owner));
+  const textNamesSender =
+    mentions(letters, sender.host.owner) || mentions(lettersOf(subject), sender.host.owner);
   const goesByDomain = nameCovers >= 0.4 || textNamesSender;
   return {
     field,
@@ -155,10 +194,11 @@ export function appearanceOf(
     subject,
     isHtml,
     text,
-    plain,
     letters,
+    agreement: isHtml ? agreementOf(plain, letters) : undefined,
     links,
     targets: new Set(links.map(({ target }) => target)).size,
+    linksToSender: links.some(({ host }) => host.site === sender.host.site),
     images,
     attachments: parts.filter(({ type, name }) => name !== '' || !/^text\/(plain|html)$/.test(type)),
     quotes,

@@ -4,23 +4,11 @@ import { lettersOf } from './spelling.ts';
 import { hamSign, spamSign, type Trait } from './trait.ts';
 
 const RUNS_CODE = /\.(s?html?|svg|exe|js|iso|img|lnk|scr|vbs|bat|hta)$/i;
-const SAMPLE_WORDS = 16;
 
 function isShort({ text }: Appearance, length: number): boolean {
   let seen = 0;
   for (let at = 0; at < text.length && seen < length; at++) if (text.charCodeAt(at) > 0x20) seen++;
   return seen < length;
-}
-
-/** The share of the plain alternative's words that the HTML has too. Undefined unless there are both. */
-function agreement({ isHtml, plain, letters }: Appearance): number | undefined {
-  if (!isHtml || !/\S/.test(plain)) return undefined;
-  const words = plain.slice(0, 2000).match(/(?<!\S)[a-z]{4,20}(?!\S)/gi) ?? [];
-  const sample = words.slice(0, SAMPLE_WORDS);
-  // A text in another script has no such words, and says nothing. One that is all but empty differs.
-  if (sample.length < 3)
-    return letters.length >= 100 && !/\p{L}{4}.{100}/su.test(plain.trim()) ? 0 : undefined;
-  return sample.filter((word) => letters.includes(word.toLowerCase())).length / sample.length;
 }
 
 function copyrightHolder({ text }: Appearance): string | undefined {
@@ -35,12 +23,12 @@ export const BODY_TRAITS: Trait[] = [
   ),
   hamSign(
     'plain-version-agrees',
-    (mail) => (agreement(mail) ?? 0) >= 0.6,
+    ({ agreement }) => (agreement ?? 0) >= 0.6,
     'Its plain-text version matches its HTML.',
   ),
   spamSign(
     'plain-version-differs',
-    (mail) => (agreement(mail) ?? 1) < 0.2,
+    ({ agreement }) => (agreement ?? 1) < 0.2,
     'Its plain-text version does not match its HTML.',
   ),
   hamSign(

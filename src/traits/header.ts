@@ -1,5 +1,5 @@
 // Traits of the subject and of the other header fields.
-import { type Appearance, REPLY, senderOf } from './appearance.ts';
+import { type Appearance, addressIn, hostIn, REPLY } from './appearance.ts';
 import { isDisguised, isJumbled, swapsIAndL } from './spelling.ts';
 import { hamSign, namely, spamSign, type Trait } from './trait.ts';
 
@@ -56,13 +56,13 @@ export const HEADER_TRAITS: Trait[] = [
       field('reply-to') !== '' &&
       field('list-id') === '' &&
       isAnonymous &&
-      senderOf(field('reply-to')).host.site !== sender.host.site,
-    ({ field }) => `Replies go to another domain${namely(senderOf(field('reply-to')).host.site)}.`,
+      hostIn(field('reply-to')).site !== sender.host.site,
+    ({ field }) => `Replies go to another domain${namely(hostIn(field('reply-to')).site)}.`,
   ),
   spamSign(
     'hidden-recipients',
     (mail) => {
-      const to = senderOf(mail.field('to')).address;
+      const to = addressIn(mail.field('to'));
       return (
         lacks(mail, 'to') || (to !== '' && (to === mail.sender.address || !mail.field('to').includes('@')))
       );

@@ -3,7 +3,6 @@
 import type { Label } from '../message/example.ts';
 import { type Hash, hashOf } from '../tokens/hash.ts';
 import type { Appearance } from './appearance.ts';
-import { linksToSender } from './links.ts';
 import { quoted, type Trait } from './trait.ts';
 
 /** Shorter names are shared by chance. */
@@ -42,7 +41,7 @@ export function senderKeysOf(mail: Appearance): SenderKeys {
   const letters = words.join('');
   const isNamed = letters.length >= SHORTEST_NAME;
   return {
-    address: hashOf(`address ${address} ${linksToSender(mail)}`),
+    address: hashOf(`address ${address} ${mail.linksToSender}`),
     name: isNamed ? hashOf(`name ${letters}`) : undefined,
     nameAtSite: isNamed ? hashOf(`name ${letters} ${host.site}`) : undefined,
   };

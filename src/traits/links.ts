@@ -7,13 +7,9 @@ import { hamSign, spamSign, type Trait } from './trait.ts';
 const FEW_TARGETS = 8;
 const PRIVATE_ADDRESS = /^(10|127|192\.168|172\.(1[6-9]|2\d|3[01]))\./;
 
-export function linksToSender({ links, sender }: Appearance): boolean {
-  return links.some(({ host }) => host.site === sender.host.site);
-}
-
 /** Tracking makes any number of different links, so they count only where the sender shows who it is. */
 function hasOwnPages(mail: Appearance, least: number): boolean {
-  return mail.targets >= least && (mail.goesByDomain || linksToSender(mail));
+  return mail.targets >= least && (mail.goesByDomain || mail.linksToSender);
 }
 
 function isNamed({ links, sender, letters }: Appearance): boolean {
@@ -47,12 +43,12 @@ function samePages({ targets }: Appearance): string {
 export const LINK_TRAITS: Trait[] = [
   hamSign(
     'links-to-sender',
-    (mail) => mail.goesByDomain && linksToSender(mail),
+    (mail) => mail.goesByDomain && mail.linksToSender,
     ({ sender }) => `Its links lead to the sender's own domain, ${sender.host.site}.`,
   ),
   spamSign(
     'links-lead-elsewhere',
-    (mail) => mail.isMailing && !linksToSender(mail) && !hasOwnPages(mail, 5),
+    (mail) => mail.isMailing && !mail.linksToSender && !hasOwnPages(mail, 5),
     ({ links }) =>
       `None of its links leads to the sender's domain; the first leads to ${links[0].host.site}.`,
     ['links-to-sender'],

@@ -13,6 +13,7 @@ const bytes = Buffer.from(units.buffer);
 
 /** The Latin letters and digits of a text's start, run together. Mail and web addresses are left out. */
 export function lettersOf(text: string): string {
+  if (text.length <= kept.length && /^[a-zA-Z\d]*$/.test(text)) return text.toLowerCase();
   let length = 0;
   let wordStart = 0;
   let isAddress = false;
