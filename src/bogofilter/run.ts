@@ -16,6 +16,7 @@ import type { OnProblem } from '../mailbox/problem.ts';
 import type { Reading } from '../message/example.ts';
 import { settingsInForce } from '../store/applied.ts';
 import { sizeOf } from '../store/environment.ts';
+import { hasOutdatedModel } from '../store/models.ts';
 import { accessError } from '../store/private-files.ts';
 import { openExistingStore, openStore, readStoreFile, type Store, storeFile } from '../store/store.ts';
 import { currentUser } from '../training/label.ts';
@@ -62,8 +63,13 @@ export class Run {
       });
     }
     const store = this.registrar?.store ?? storeToScore(config.data);
-    const override = overrideOf(request, settingsInForce(store, config.scoring));
-    this.opened = { config, classifier: new Classifier(store, { override }) };
+    const inForce = settingsInForce(store, config.scoring);
+    const override = overrideOf(request, inForce);
+    // After an upgrade there may be no daemon to fit the model anew.
+    const mayFit = hasOutdatedModel(store, inForce.scorer);
+    if (mayFit && !this.registrar)
+      remark('another release fitted the model, so each call is slow until you run "bogogate rebuild"');
+    this.opened = { config, classifier: new Classifier(store, { override, mayFit }) };
   }
 
   /** Runs a step that needs the store or the configuration. With -p, its failure does not stop the mail. */

@@ -7,7 +7,7 @@ import { settingsInForce } from '../store/applied.ts';
 import { isOwnMail, labelOf, repeatsOf } from '../store/entry.ts';
 import { ReplacedStore } from '../store/faults.ts';
 import { changedSince, entryOf, isTooOldToScore, labelledExample, OVERLAY_LIMIT } from '../store/ledger.ts';
-import { modelStamp, storedModel } from '../store/models.ts';
+import { hasOutdatedModel, modelStamp, storedModel } from '../store/models.ts';
 import type { Store } from '../store/store.ts';
 import { withdrawnFeatures } from '../store/withdrawn.ts';
 import { storedWordlist } from '../store/wordlist.ts';
@@ -30,6 +30,8 @@ interface Loaded {
   key: string;
   settings: ScoringSettings;
   scorer: Scorer;
+  /** It was loaded without a model, since the stored one is another release's. */
+  awaitsFit: boolean;
   /** The last change to the training that the scorer has taken in. */
   serial: number;
   /** The overlay: messages that the scorer has learnt in memory since the fit, each with the label that it had then. */
@@ -74,7 +76,8 @@ export class Classifier {
       const scorer = method.load(model, storedWordlist(store), settings);
       const fitted = fitsNow ? serial : (stamp?.serial ?? serial);
       const key = keyAt(scorer.learn ? resetSerial : serial);
-      this.loaded = { key, settings, scorer, serial: fitted, overlaid: new Map() };
+      const awaitsFit = !!method.fit && !model && hasOutdatedModel(store, settings.scorer);
+      this.loaded = { key, settings, scorer, awaitsFit, serial: fitted, overlaid: new Map() };
     }
     this.overlay(this.loaded, serial);
     return this;
@@ -129,6 +132,8 @@ export class Classifier {
   /** Why every verdict is Unsure for now, if so. */
   get missing(): string | undefined {
     if (this.isOutdated) return 'an older tokenizer made the wordlist: run "bogogate rebuild"';
+    if (this.current.awaitsFit)
+      return 'another release fitted the model: wait for the daemon to fit it anew, or run "bogogate rebuild"';
     return this.scorer.missing;
   }
 

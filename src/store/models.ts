@@ -1,6 +1,7 @@
 // Each scorer's fitted model, as bytes, and the stamp that says what it was fitted on.
 import type { ScoringSettings } from '../config/sections/scoring.ts';
-import { lastGoodAfter } from '../training/rates.ts';
+import { lastGoodAfter, rateFaults } from '../training/rates.ts';
+import { notedRuns } from './runs.ts';
 import type { Store } from './store.ts';
 import type { FitSummary, ModelStamp } from './tables.ts';
 import { dropWithdrawn } from './withdrawn.ts';
@@ -22,6 +23,11 @@ export function modelStamp(store: Store, scorer: string): ModelStamp | undefined
   return stamp?.version === MODEL_VERSION ? stamp : undefined;
 }
 
+/** Whether the scorer's stored model is another release's, and so of no use until the next fit. */
+export function hasOutdatedModel(store: Store, scorer: string): boolean {
+  return store.tables.modelStamps.doesExist(scorer) && !modelStamp(store, scorer);
+}
+
 export function storedModel(store: Store, scorer: string): Uint8Array | undefined {
   return store.tables.models.getBinary(scorer);
 }
@@ -39,6 +45,8 @@ export function switchModel(store: Store, { settings, serial, model, fit }: Fitt
     const lastGood = fit
       ? lastGoodAfter({ ...fit.rates, time }, earlier?.lastGood, settings.ham_as_spam)
       : earlier?.lastGood;
+    const isSound = fit && rateFaults(fit.rates, earlier?.lastGood, settings.ham_as_spam).length === 0;
+    const soundRuns = isSound ? notedRuns(store) : earlier?.soundRuns;
     if (model) models.putSync(settings.scorer, Buffer.from(model.buffer, model.byteOffset, model.byteLength));
     dropWithdrawn(store, serial);
     modelStamps.putSync(settings.scorer, {
@@ -48,6 +56,7 @@ export function switchModel(store: Store, { settings, serial, model, fit }: Fitt
       time,
       ...(fit && { fit }),
       ...(lastGood && { lastGood }),
+      ...(soundRuns && { soundRuns }),
       // Loaded here, since a command that only scores has no use for it.
       ...(model && { checksum: process.getBuiltinModule('node:zlib').crc32(model) }),
     });

@@ -46,6 +46,8 @@ export interface ModelStamp {
   fit?: FitSummary;
   /** The rates that this fit's and later ones are compared with. */
   lastGood?: DatedRates;
+  /** This host's runs as of the latest fit whose rates were sound. A later fault is none of theirs. */
+  soundRuns?: string[];
 }
 
 export interface ImportStamp {

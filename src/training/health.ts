@@ -1,5 +1,5 @@
 // How well the model in force should do, and what is wrong with it, in the sentences that the commands, the log,
-// /health and the page all show. It reads only the model's stamp.
+// /health and the page all show. It reads only the model's stamp and the list of runs.
 import type { ScoringSettings } from '../config/sections/scoring.ts';
 import { counted } from '../counted.ts';
 import { printable } from '../printable.ts';
@@ -7,7 +7,8 @@ import { cutoffsInForce } from '../scoring/methods.ts';
 import type { LabellerDoubt } from '../scoring/scorer.ts';
 import { shellWord } from '../shell-word.ts';
 import { settingsInForce } from '../store/applied.ts';
-import { modelStamp } from '../store/models.ts';
+import { hasOutdatedModel, modelStamp } from '../store/models.ts';
+import { notedRuns } from '../store/runs.ts';
 import type { Store } from '../store/store.ts';
 import type { FitSummary } from '../store/tables.ts';
 import { type DatedRates, type RateFault, type Rates, rateFaults } from './rates.ts';
@@ -39,6 +40,8 @@ const TITLES: Record<RateFault, string> = {
   overBudget: 'the model is expected to mark too much ham as Spam',
 };
 
+const SUSPECTS = 'bogogate suspects';
+
 function percent(share: number): string {
   return share.toLocaleString('en', { style: 'percent', maximumFractionDigits: share < 0.01 ? 2 : 1 });
 }
@@ -57,37 +60,43 @@ function inWords({ tested, caught, hamAsSpam }: Rates): Record<'caught' | 'hamAs
   };
 }
 
-function rateWarning(kind: RateFault, rates: Rates, lastGood: DatedRates | undefined): ModelWarning {
+/** `run` is the first that the fault may be due to. */
+function rateWarning(kind: RateFault, rates: Rates, lastGood?: DatedRates, run?: string): ModelWarning {
   const [name, key] =
     kind === 'overBudget' ? (['Ham as Spam', 'hamAsSpam'] as const) : (['Spam caught', 'caught'] as const);
   const now = `${name} is ${inWords(rates)[key]}`;
-  const warning = { kind, title: TITLES[kind] };
-  if (!lastGood)
-    return {
-      ...warning,
-      detail: `${now}. Train more mail, and look for wrong labels:`,
-      command: 'bogogate suspects',
-    };
+  const warning = { kind, title: TITLES[kind], command: SUSPECTS };
+  if (!lastGood) return { ...warning, detail: `${now}. Train more mail, and look for wrong labels:` };
   const day = new Date(lastGood.time).toISOString().slice(0, 10);
+  const figures = `${now}; the last good fit, on ${day}, had ${inWords(lastGood)[key]}.`;
+  if (!run) return { ...warning, detail: `${figures} Look for wrong labels:` };
   return {
     ...warning,
-    detail: `${now}; the last good fit, on ${day}, had ${inWords(lastGood)[key]}. If the last run of training was a mistake, take it back:`,
-    command: 'bogogate forget --run last',
+    detail: `${figures} If the first run of training since the rates were sound was a mistake, take it back:`,
+    command: `bogogate forget --run ${run}`,
   };
 }
 
 function labellerWarning({ labeller, label, labels, leftOut }: LabellerDoubt): ModelWarning {
-  return {
+  const warning = {
     kind: 'labeller',
     title: `the ${label} labels of ${printable(labeller)} look wrong`,
-    detail: `The rest of the training contradicts ${leftOut.toLocaleString('en')} of those ${counted(labels, 'label')}, and the model leaves them out. To take back all ${labels.toLocaleString('en')}:`,
+  } as const;
+  const figures = `The model leaves out ${leftOut.toLocaleString('en')} of those ${counted(labels, 'label')}, since the rest of the training contradicts so many.`;
+  // To forget them all would lose more right labels than wrong ones.
+  if (leftOut <= labels / 2) return { ...warning, detail: `${figures} To check them:`, command: SUSPECTS };
+  return {
+    ...warning,
+    detail: `${figures} If \`${SUSPECTS}\` shows that they are wrong, take back all ${labels.toLocaleString('en')}:`,
     command: `bogogate forget --labeller ${shellWord(labeller)} --label ${label}`,
   };
 }
 
 /** The fit's rates, or why they say nothing of the verdicts. */
-function ratesInForce(fit: FitSummary | undefined, settings: ScoringSettings): Rates | string {
+function ratesInForce(store: Store, fit: FitSummary | undefined, settings: ScoringSettings): Rates | string {
   if (settings.scorer !== 'margin') return `the scorer ${settings.scorer} does not measure them`;
+  if (hasOutdatedModel(store, settings.scorer))
+    return 'another release fitted the model: run "bogogate rebuild"';
   if (!fit) return 'they need a fit with enough examples of each class';
   const isOwnCutoff = cutoffsInForce({ ham: 0, spam: fit.spamCutoff }, settings).spam === fit.spamCutoff;
   return isOwnCutoff ? fit.rates : 'the configuration fixes the Spam cutoff, and a fit measures only its own';
@@ -95,10 +104,10 @@ function ratesInForce(fit: FitSummary | undefined, settings: ScoringSettings): R
 
 export function healthOf(store: Store, configured: ScoringSettings): Health {
   const settings = settingsInForce(store, configured);
-  const { fit, lastGood } = modelStamp(store, settings.scorer) ?? {};
+  const { fit, lastGood, soundRuns } = modelStamp(store, settings.scorer) ?? {};
   const doubted = fit?.doubted ?? [];
   const labels = { leftOut: fit?.leftOut ?? 0, doubted, warnings: doubted.map(labellerWarning) };
-  const rates = ratesInForce(fit, settings);
+  const rates = ratesInForce(store, fit, settings);
   if (typeof rates === 'string')
     return {
       expected: undefined,
@@ -107,7 +116,8 @@ export function healthOf(store: Store, configured: ScoringSettings): Health {
       ...labels,
     };
   const faults = rateFaults(rates, lastGood, settings.ham_as_spam);
-  const warnings = [...faults.map((fault) => rateWarning(fault, rates, lastGood)), ...labels.warnings];
+  const run = soundRuns && notedRuns(store).find((id) => !soundRuns.includes(id));
+  const warnings = [...faults.map((fault) => rateWarning(fault, rates, lastGood, run)), ...labels.warnings];
   const { caught, hamAsSpam } = inWords(rates);
   const summary: Health['summary'] = [
     ['Expected catch', caught],

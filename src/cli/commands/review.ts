@@ -1,11 +1,13 @@
 import { counted } from '../../counted.ts';
 import { reasonOf, UserError } from '../../errors.ts';
 import { ReviewQueue } from '../../review/queue.ts';
+import { settingsInForce } from '../../store/applied.ts';
+import { hasOutdatedModel } from '../../store/models.ts';
 import { hasStore, openStore } from '../../store/store.ts';
 import { currentUser } from '../../training/label.ts';
 import { type Call, Command } from '../command.ts';
 import { print, remark } from '../output.ts';
-import { refitIfOverdue } from '../refit.ts';
+import { refit, refitIfOverdue } from '../refit.ts';
 import { TerminalSession } from '../review/session.ts';
 import { Terminal } from '../review/terminal.ts';
 
@@ -18,6 +20,7 @@ async function review({ config }: Call): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new UserError('review needs a terminal (with ssh, give -t); a script can use `bogogate queue`');
   }
+  if (hasOutdatedModel(store, settingsInForce(store, config.scoring).scorer)) await refit(store, config);
   const errors = new Set<string>();
   const queue = new ReviewQueue(store, config, (error) => errors.add(reasonOf(error)));
   if (store.size('queue') > MANY) remark(`reading ${counted(store.size('queue'), 'message')}`);

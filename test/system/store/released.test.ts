@@ -4,6 +4,8 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { readConfig } from '../../../src/config/load.ts';
+import { Classifier } from '../../../src/filter/classifier.ts';
 import { readMessage } from '../../../src/message/reader.ts';
 import { readStore } from '../../../src/store/store.ts';
 import { FORMAT } from '../../../src/store/tables.ts';
@@ -36,6 +38,18 @@ test('commands that only read take a format 1 folder as it is', async () => {
   expect((await run(data, 'quarantine', 'list', '--json')).json()).toMatchObject(said.held);
   expect((await run(data, 'classify', file('forgotten.eml'))).stdout).toMatch(/^Spam/);
   expect(readStore(data).state.format).toBe(1);
+});
+
+test('with no daemon, bogofilter scores by its training, and says how to save the new model', async () => {
+  const { data, file } = unpacked();
+  const filter = () => run(data, 'bogofilter', '-e', '-v', '-B', file('forgotten.eml'));
+  const spam = expect.stringContaining('X-Bogosity: Spam');
+  expect(await filter()).toMatchObject({ stdout: spam, stderr: expect.stringContaining('bogogate rebuild') });
+  expect((await run(data, 'status')).stdout).toMatch(/Expected rates +unknown: another release/);
+  const unfitted = await new Classifier(readStore(data)).update((await readConfig(undefined, data)).scoring);
+  expect(unfitted.missing).toContain('another release fitted the model');
+  await run(data, 'rebuild');
+  expect(await filter()).toMatchObject({ stdout: spam, stderr: '' });
 });
 
 test('the daemon upgrades it, keeps all of it, and releases its held mail', async () => {

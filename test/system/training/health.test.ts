@@ -115,7 +115,8 @@ test.for([
 test('a collapse is reported with the earlier figures, until the run is taken back', async () => {
   const data = await trainedData();
   const { daemon, get, warnings } = await daemonOn(data);
-  const said = /catch rate has collapsed.*the last good fit, on .*, had .* of 200 spam.*forget --run last/s;
+  const said =
+    /catch rate has collapsed.*the last good fit, on .*, had .* of 200 spam.*forget --run [0-9a-f]{8}/s;
   // Enough mail for the head start to make the fit.
   expect((await muddle(data, 400)).stderr).toMatch(said);
   expect((await daemon.logged(({ kind }) => kind === 'fallen')).msg).toMatch(said);
@@ -124,9 +125,37 @@ test('a collapse is reported with the earlier figures, until the run is taken ba
   expect(await get('health')).toMatch(/^ok, but the expected catch rate has collapsed/);
   expect(await get('metrics')).toContain('bogogate_model_collapsed 1');
 
-  expect((await run(data, 'forget', '--run', 'last')).stderr).toBe('');
+  await run(data, 'train', '--ham', clearFolder('ham', 3, 300));
+  const [{ command }] = (await statusOf(data)).health.warnings;
+  expect(paste(data, command)).toContain('Forgot 1,600 messages.');
   await until(async () => (await get('health')) === 'ok\n');
   expect(warnings().filter(({ kind }) => kind === 'fallen')).toHaveLength(1);
+});
+
+test('a collapse that no run caused does not offer to take back the good training', async () => {
+  const data = await trainedData();
+  const both = (first) => [clearFolder('spam', 200, first), clearFolder('ham', 200, first)];
+  await run(data, 'bogofilter', '-s', '-B', ...both(1000));
+  await run(data, 'bogofilter', '-n', '-B', ...both(5000));
+  await run(data, 'rebuild');
+  const { warnings } = (await statusOf(data)).health;
+  expect(warnings.find(({ kind }) => kind === 'fallen').command).toBe('bogogate suspects');
+});
+
+test('a user whose labels are mostly right is named, with no command that erases them all', async () => {
+  const data = await trainedData();
+  await run(
+    data,
+    'train',
+    '--user',
+    'ivy',
+    '--spam',
+    clearFolder('spam', 30, 400),
+    clearFolder('ham', 14, 400),
+  );
+  expect((await statusOf(data)).health.warnings).toMatchObject([
+    { kind: 'labeller', command: 'bogogate suspects' },
+  ]);
 });
 
 test('a bad model is reported with no earlier fit, and a fall can be accepted', async () => {
