@@ -24,9 +24,7 @@ const LETTER = FIRST | INNER | LAST;
 const FOREIGN = 'аеорсухіјѕԁһԛԝӏкпгАВЕКМНОРСТХУІЈЅԚԜοναικρτυχεΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսոɑɡı';
 const LATIN = 'aeopcyxijsdhqwlknrABEKMHOPCTXYIJSQWovaikptuxeABEZHIKMNOPTYXounagi';
 const LOOK_ALIKE = new RegExp(`[${FOREIGN}]`, 'g');
-const ONLY_LOOK_ALIKES = new RegExp(`^[\\p{sc=Latin}${FOREIGN}]*$`, 'u');
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
-const WITHOUT_SPACES = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}]/u;
 
 const ROLES = new Uint8Array(0x10000).fill(UNKNOWN, 0x80);
 for (let unit = 0; unit < 0x80; unit++) ROLES[unit] = asciiRole(String.fromCharCode(unit));
@@ -39,13 +37,18 @@ function asciiRole(character: string): number {
   return "._~'`-".includes(character) ? INNER : 0;
 }
 
+// Unicode classes are slow to load, so they stand where ASCII mail does not reach them.
+function isUnspaced(character: string): boolean {
+  return /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}]/u.test(character);
+}
+
 function wideRole(character: string): number {
   // Styled letters and emoji lie beyond the first plane; the suspect word is sorted out as a whole.
   if (/\p{Cs}/u.test(character)) return LETTER | SUSPECT;
   if (character.search(INVISIBLE) === 0) return INNER | SUSPECT;
   const plain = character.normalize('NFKC');
   if (/[\p{L}\p{M}]/u.test(character)) {
-    if (WITHOUT_SPACES.test(character)) return UNSPACED;
+    if (isUnspaced(character)) return UNSPACED;
     return plain !== character || FOREIGN.includes(character) || /\p{M}/u.test(character)
       ? LETTER | SUSPECT
       : LETTER;
@@ -63,8 +66,9 @@ export function roleOf(unit: number): number {
 }
 
 function inLatin(word: string): string {
-  if (!/[a-z]/i.test(word) || !ONLY_LOOK_ALIKES.test(word)) return word;
-  return word.replace(LOOK_ALIKE, (letter) => LATIN[FOREIGN.indexOf(letter)]);
+  if (!/[a-z]/i.test(word) || word.search(LOOK_ALIKE) < 0) return word;
+  const latin = word.replace(LOOK_ALIKE, (letter) => LATIN[FOREIGN.indexOf(letter)]);
+  return /^\p{sc=Latin}*$/u.test(latin) ? latin : word;
 }
 
 /** Text as a reader sees it: no invisible or styled characters, and no foreign letters posing as Latin. */

@@ -26,7 +26,7 @@ export const HEADER_TRAITS: Trait[] = [
   ),
   spamSign(
     'capital-subject',
-    ({ subject }) => subject.length > 8 && !/[\p{Ll}\p{Lo}]/u.test(subject) && /[A-Z]{4}/.test(subject),
+    ({ subject }) => subject.length > 8 && /[A-Z]{4}/.test(subject) && !/[\p{Ll}\p{Lo}]/u.test(subject),
     'Its subject is all in capitals.',
   ),
   spamSign(

@@ -6,9 +6,6 @@ import { hamSign, namely, quoted, spamSign, type Trait } from './trait.ts';
 const ONE_ADDRESS = /^[^\s@<>,]+@[\p{L}\p{M}\d.-]+$/u;
 const ROLE =
   /^(no[-_.]?reply|info|hello|news(letters?)?|support|contact|notifications?|team|orders?|service)$/i;
-/** What names have beside letters and digits. A character that could not be decoded says nothing of the name. */
-const NOT_IN_NAMES =
-  /[^\p{L}\p{M}\p{N}\p{Ps}\p{Pe}\p{Pi}\p{Pf}\s\u30fb\u200c.,'"&<>@:|+\u00ae\u2122\u00a9/\\_\ufffd\u2013\u2014-]/u;
 
 /** Initials and short brands look like anything. */
 const SHORT_NAME = 3;
@@ -19,6 +16,15 @@ function isGenerated(sender: Sender): boolean {
   return (
     /\d{5}/.test(mailbox) ||
     ((mailbox.length > 24 || looksRandom(mailbox)) && coverage(sender, mailbox) < 0.5)
+  );
+}
+
+/** It has more than letters, digits and the punctuation of names. A character that could not be decoded says nothing. */
+function isDecorated(name: string): boolean {
+  // Most names are spared the Unicode classes, which are slow to load.
+  if (/^[\w .,'-]*$/.test(name)) return false;
+  return /[^\p{L}\p{M}\p{N}\p{Ps}\p{Pe}\p{Pi}\p{Pf}\s\u30fb\u200c.,'"&<>@:|+\u00ae\u2122\u00a9/\\_\ufffd\u2013\u2014-]/u.test(
+    name,
   );
 }
 
@@ -100,13 +106,15 @@ export const SENDER_TRAITS: Trait[] = [
   ),
   spamSign(
     'decorated-name',
-    ({ sender }) => NOT_IN_NAMES.test(sender.name),
+    ({ sender }) => isDecorated(sender.name),
     "The sender's name is decorated with symbols.",
   ),
   spamSign(
     'joined-name',
     ({ sender: { name } }) =>
-      !name.includes('@') && /\p{Lu}\p{L}*_|_\p{Lu}|^\p{L}{2,}(?:[.-]\p{L}{2,}){2}/u.test(name),
+      /[_.-]/.test(name) &&
+      !name.includes('@') &&
+      /\p{Lu}\p{L}*_|_\p{Lu}|^\p{L}{2,}(?:[.-]\p{L}{2,}){2}/u.test(name),
     "The words of the sender's name are joined by punctuation.",
   ),
   spamSign(
