@@ -9,6 +9,7 @@ import { lettersOf } from './spelling.ts';
 
 const FIELD_CHARACTERS = 300;
 const MOST_REFERENCES = 80;
+const LAYOUT_TAGS = new Set(['table', 'img', 'center', 'h1', 'h2', 'h3', 'button', 'title']);
 const SAMPLE_WORDS = 16;
 
 export interface Sender {
@@ -54,7 +55,7 @@ export interface Appearance {
   attachments: Part[];
   /** It quotes an earlier message. */
   quotes: boolean;
-  /** It is in HTML, has links that were made to be clicked, and quotes nothing: it is no part of a conversation. */
+  /** It is in HTML that no person typed, has links that were made to be clicked, and quotes nothing: it is no part of a conversation. */
   isMailing: boolean;
   /** The share of the sender's domain name that the display name accounts for. */
   nameCovers: number;
@@ -129,6 +130,11 @@ function canCompare({ name, words, host }: Sender): boolean {
   return !/xn--|[^ -~]/.test(host.site) && (words.length > 0 || !/\p{L}/u.test(name));
 }
 
+/** A person's mail program writes little but paragraphs and links, and adds a plain version. */
+function isDesigned({ tags }: Page): boolean {
+  return tags.some((tag) => LAYOUT_TAGS.has(tag));
+}
+
 /** A person pastes an address as it is. */
 function isPasted({ target, text }: WebLink): boolean {
   return text.includes('.') && target.startsWith(text.trim());
@@ -184,6 +190,7 @@ export function appearanceOf(
   const letters = lettersOf(text) + lettersOf(images.map((image) => image.text).join(' '));
   const quotesInHtml = (page: Page): boolean => page.tags.includes('blockquote') || QUOTE.test(laidOut(page));
   const quotes = QUOTE.test(plain) || (REPLY.test(subject) && html.some(quotesInHtml));
+  const isTyped = plainPages.length > 0 && !html.some(isDesigned);
   const nameCovers = coverage(sender, sender.host.owner);
   const textNamesSender =
     mentions(letters, sender.host.owner) || mentions(lettersOf(subject), sender.host.owner);
@@ -202,7 +209,7 @@ export function appearanceOf(
     images,
     attachments: parts.filter(({ type, name }) => name !== '' || !/^text\/(plain|html)$/.test(type)),
     quotes,
-    isMailing: isHtml && !quotes && links.some((link) => !isPasted(link)),
+    isMailing: isHtml && !quotes && !isTyped && links.some((link) => !isPasted(link)),
     nameCovers,
     textNamesSender,
     goesByDomain,

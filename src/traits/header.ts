@@ -1,6 +1,6 @@
 // Traits of the subject and of the other header fields.
 import { type Appearance, addressIn, hostIn, REPLY } from './appearance.ts';
-import { isDisguised, isJumbled, swapsIAndL } from './spelling.ts';
+import { isDisguised, isJumbled, isLocalName, swapsIAndL } from './spelling.ts';
 import { hamSign, namely, spamSign, type Trait } from './trait.ts';
 
 /** Without a date it is an excerpt or a draft, and a field that it lacks says nothing. */
@@ -63,6 +63,7 @@ export const HEADER_TRAITS: Trait[] = [
     'hidden-recipients',
     (mail) => {
       const to = addressIn(mail.field('to'));
+      if (isLocalName(to)) return false;
       return (
         lacks(mail, 'to') || (to !== '' && (to === mail.sender.address || !mail.field('to').includes('@')))
       );

@@ -37,7 +37,9 @@ export const HISTORY_TRAITS: Omit<Trait, 'holds'>[] = [
 ];
 
 export function senderKeysOf(mail: Appearance): SenderKeys {
-  const { address, words, host } = mail.sender;
+  const { words, host } = mail.sender;
+  // Messages without an address have no sender in common.
+  const address = mail.sender.address || mail.subject;
   const letters = words.join('');
   const isNamed = letters.length >= SHORTEST_NAME;
   return {

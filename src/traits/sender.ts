@@ -1,6 +1,6 @@
 // Traits of the From field.
 import { coverage, type Sender } from './appearance.ts';
-import { isDisguised, looksRandom, swapsIAndL } from './spelling.ts';
+import { isDisguised, isLocalName, looksRandom, swapsIAndL } from './spelling.ts';
 import { hamSign, namely, quoted, spamSign, type Trait } from './trait.ts';
 
 const ONE_ADDRESS = /^[^\s@<>,]+@[\p{L}\p{M}\d.-]+$/u;
@@ -67,9 +67,10 @@ export const SENDER_TRAITS: Trait[] = [
   spamSign(
     'malformed-sender',
     ({ sender: { field, address, host } }) =>
-      !ONE_ADDRESS.test(address) ||
-      !host.name.includes('.') ||
-      /<.*<|,[\s(_]{0,9}</.test(field.replace(/^"[^"]*"/, '')),
+      !isLocalName(address) &&
+      (!ONE_ADDRESS.test(address) ||
+        !host.name.includes('.') ||
+        /<.*<|,[\s(_]{0,9}</.test(field.replace(/^"[^"]*"/, ''))),
     'Its From field is not one proper address.',
   ),
   spamSign(

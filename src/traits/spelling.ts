@@ -63,3 +63,8 @@ export function isDisguised(text: string): boolean {
 export function swapsIAndL(text: string): boolean {
   return /[a-z]{2}I(?:[aeiouy][a-z]*|s?)\b|\bl[mn][a-z]{3}/.test(text);
 }
+
+/** An address such as `root`, as cron and other local programs write it. */
+export function isLocalName(address: string): boolean {
+  return /^[a-z][\w-]{0,15}$/.test(address);
+}

@@ -4,13 +4,15 @@
 // The more businesses' mail has trained as ham, the less spam is held back so.
 import { ZONES, Zone } from '../../tokens/tokens.ts';
 import { SENT_ONLY_SPAM } from '../../traits/history.ts';
-import { sumOver } from '../../traits/traits.ts';
+import { sumOver, TRAITS } from '../../traits/traits.ts';
 import type { Matrix, Row } from './matrix.ts';
 
 const HEADER_ZONES: number[] = [Zone.headline, Zone.header, Zone.fieldOrder];
 /** In units of margin: what one of log odds by the traits is worth, and a header that is wholly new. */
-const TRAIT_WORTH = 0.1;
-const NOVELTY_COST = 0.5;
+const TRAIT_WORTH = 0.08;
+const NOVELTY_COST = 1;
+/** An unfamiliar header counts double on mail that is made like a newsletter, the commonest new kind of ham. */
+const LIKE_A_NEWSLETTER = TRAITS.findIndex(({ name }) => name === 'several-links');
 /** This share of spam is held back until so many businesses' ham has trained, and then less in proportion. */
 const HELD_BACK = { share: 0.045, businesses: 100 };
 /** So many messages more, since the least plain of a few says little. */
@@ -41,7 +43,8 @@ export function rowNovelty({ counts: { spam, ham } }: Matrix, { cells }: Row): n
 /** How plainly a message is spam. Mail from an address that has sent only spam is of no new kind. */
 export function plainness(margin: number, traits: number[], novelty: number, starting: number[]): number {
   if (traits.includes(SENT_ONLY_SPAM)) return Number.MAX_VALUE;
-  return margin + TRAIT_WORTH * sumOver(traits, starting) - NOVELTY_COST * novelty;
+  const cost = traits.includes(LIKE_A_NEWSLETTER) ? 2 * NOVELTY_COST : NOVELTY_COST;
+  return margin + TRAIT_WORTH * sumOver(traits, starting) - cost * novelty;
 }
 
 /** The plainness that Spam needs, given that of each spam in cross-validation. `trust` is as in prior.ts. */

@@ -11,9 +11,13 @@ const NUMBERS = 2 + BUCKETS;
 /** The share of features that a near copy has in common with the original. */
 const NEAR = 0.6;
 
+function sketchOf(features: Features): Int32Array {
+  return fillSketch(new Int32Array(BUCKETS), hashesIn(features, [Zone.text]));
+}
+
 export class Disputes {
   readonly bytes: Uint8Array;
-  private readonly numbers: Int32Array;
+  private numbers: Int32Array;
 
   constructor(bytes: Uint8Array) {
     this.bytes = bytes;
@@ -35,13 +39,21 @@ export class Disputes {
     return new Disputes(new Uint8Array(numbers.buffer));
   }
 
+  /** For a label given since the fit. It leaves the model's bytes alone. */
+  add(features: Features, { address }: SenderKeys, sign: number): void {
+    const numbers = new Int32Array(NUMBERS + this.numbers.length);
+    numbers.set([sign, address.high, ...sketchOf(features)]);
+    numbers.set(this.numbers, NUMBERS);
+    this.numbers = numbers;
+  }
+
   /** Whether the message is a near copy of one whose disputed label has this sign. */
   covers(features: Features, { address }: SenderKeys, sign: number): boolean {
     const { numbers } = this;
     let sketch: Int32Array | undefined;
     for (let at = 0; at < numbers.length; at += NUMBERS) {
       if (numbers[at + 1] !== address.high || numbers[at] !== sign) continue;
-      sketch ??= fillSketch(new Int32Array(BUCKETS), hashesIn(features, [Zone.text]));
+      sketch ??= sketchOf(features);
       if (overlap(sketch, numbers, at + NUMBERS - BUCKETS) >= NEAR) return true;
     }
     return false;

@@ -5,10 +5,12 @@ import type { Row } from './matrix.ts';
 
 /** Fewer labels than this cannot be judged as a whole, and can do little harm. */
 const LEAST_LABELS = 20;
-/** The others have no opinion without this many labels of the same class, and this share of those that they judge. */
-const LEAST_OTHERS = { labels: 10, share: 0.2 };
-/** A label is contradicted if the others give these log odds against it. */
-const AGAINST = 1.5;
+/** The others must have this many labels of the same class, or they have no opinion. */
+const LEAST_OTHERS = 10;
+/** A label is contradicted if the others give these log odds against it. Their own mistakes are seldom so sure. */
+const AGAINST = 3.5;
+/** This share of a labeller's labels must be both contradicted and open to doubt. */
+const LEAST_DOUBTED = { spam: 0.2, ham: 0.5 };
 
 /** The log odds of spam for each of some rows, by a model that was fitted without those and the `others`. */
 export type HeldOutOdds = (rows: number[], others: number[]) => number[];
@@ -31,7 +33,11 @@ function turnsOf(largestFirst: number[][]): number[][][] {
 }
 
 /** All of a distrusted labeller's rows of that class: those that look right are often the hardest mistakes. */
-export function distrustedRows(rows: Row[], heldOutOdds: HeldOutOdds): number[] {
+export function distrustedRows(
+  rows: Row[],
+  heldOutOdds: HeldOutOdds,
+  mayBeWrong: (row: number) => boolean,
+): number[] {
   let distrusted: number[] = [];
   // Spam labels are judged first: to distrust them can never make good mail Spam.
   for (const label of ['spam', 'ham'] as const) {
@@ -40,12 +46,13 @@ export function distrustedRows(rows: Row[], heldOutOdds: HeldOutOdds): number[] 
     for (const turn of turnsOf(groups)) {
       const held = turn.flat();
       const others = all - distrusted.length - held.length;
-      if (held.length === 0 || others < Math.max(LEAST_OTHERS.labels, LEAST_OTHERS.share * held.length))
-        continue;
+      if (held.length === 0 || others < LEAST_OTHERS) continue;
       const support = heldOutOdds(held, distrusted).map((logOdds) => (label === 'spam' ? logOdds : -logOdds));
       for (const group of turn) {
         const own = support.splice(0, group.length);
-        if (own.filter((each) => each < -AGAINST).length > group.length / 2)
+        const contradicted = group.filter((_, at) => own[at] < -AGAINST);
+        const doubted = contradicted.filter(mayBeWrong);
+        if (contradicted.length > group.length / 2 && doubted.length >= LEAST_DOUBTED[label] * group.length)
           distrusted = distrusted.concat(group);
       }
     }

@@ -28,6 +28,8 @@ import { Words } from './words.ts';
 const LEAST_TRAINING = 10;
 /** A new label takes its message this far into its band, in log odds, so that near copies follow. */
 const LEARNT_DEPTH = 2;
+/** A spam label on mail below these log odds waits for a fit to judge it: a few wrong ones would junk much good mail. */
+const PLAINLY_HAM = -3.5;
 
 /** Every step from a message to its log odds. */
 export interface Weighed {
@@ -126,12 +128,16 @@ class Margin implements Scorer {
 
   /** Moves the message's margin to ±1, or as much further as its traits make it need. */
   learn({ fingerprint, example, label }: LiveExample): void {
-    const { calibration, cutoffs } = this.model;
+    const { calibration, cutoffs, disputes } = this.model;
     const { features, senderKeys, traits, margin, logOdds } = this.weigh(example);
     if (!this.unlabelled(fingerprint))
       this.beforeLearning.set(fingerprint, { margin, spamicity: probabilityOf(logOdds) });
-    this.newSenders.count({ senderKeys, label }, 1);
     const sign = label === 'spam' ? 1 : -1;
+    if (label === 'spam' && logOdds < PLAINLY_HAM) {
+      disputes.add(features, senderKeys, sign);
+      return;
+    }
+    this.newSenders.count({ senderKeys, label }, 1);
     const needed =
       (cutoffs[label] + sign * LEARNT_DEPTH - calibrated(calibration, 0, traits)) / calibration.slope;
     const target = Math.min(Math.max(1, sign * needed), 2);

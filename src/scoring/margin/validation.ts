@@ -2,7 +2,7 @@
 import { historyTraits } from '../../traits/history.ts';
 import { sumOver } from '../../traits/traits.ts';
 import { type Calibration, type Case, calibrate, calibrated, startingCalibration } from './calibration.ts';
-import { distrustedRows } from './labellers.ts';
+import { distrustedRows, type HeldOutOdds } from './labellers.ts';
 import type { Matrix, Row } from './matrix.ts';
 import { Senders } from './senders.ts';
 import type { Solver } from './solver.ts';
@@ -56,23 +56,25 @@ function casesOf({ rows }: Matrix, solver: Solver, ignored: Set<number>): Case[]
 }
 
 /**
- * What the other labellers make of a row. Mail of a kind that is new to them may look wrong by its words, so they
- * have no opinion against a label that the traits speak for.
+ * Which labels are open to doubt. People mostly label what the model got wrong, so that it disagrees proves nothing.
+ * A spam label needs an address that has also sent ham, and a ham label traits that do not speak for it.
  */
-function othersOdds({ sign, traits }: Row, margin: number, starting: number[]): number {
-  const logOdds = calibrated(startingCalibration(starting), margin, traits);
-  return sign * logOdds < 0 && sign * sumOver(traits, starting) > TRAITS_SPEAK_FROM ? 0 : logOdds;
+function openToDoubt(rows: Row[], starting: number[]): boolean[] {
+  const { record } = new Senders(rows);
+  return rows.map(({ label, senderKeys, traits }) =>
+    label === 'spam' ? record(senderKeys.address) === 'ham' : sumOver(traits, starting) > -TRAITS_SPEAK_FROM,
+  );
 }
 
 export function validate(matrix: Matrix, solver: Solver, starting: number[]): Validation {
   const { rows } = matrix;
-  const distrusted = new Set(
-    distrustedRows(rows, (held, others) =>
-      solver
-        .solve(PASSES, held, others)
-        .map((margin, place) => othersOdds(rows[held[place]], margin, starting)),
-    ),
-  );
+  const mayBeWrong = openToDoubt(rows, starting);
+  const start = startingCalibration(starting);
+  const heldOutOdds: HeldOutOdds = (held, others) =>
+    solver
+      .solve(PASSES, held, others)
+      .map((margin, place) => calibrated(start, margin, rows[held[place]].traits));
+  const distrusted = new Set(distrustedRows(rows, heldOutOdds, (row) => mayBeWrong[row]));
   const trusted = [...rows.keys()].filter((row) => !distrusted.has(row));
 
   const likelyWrong = (chances: Float64Array, from: number): number[] =>
@@ -87,7 +89,7 @@ export function validate(matrix: Matrix, solver: Solver, starting: number[]): Va
     // A distrusted label counts for nothing, so it is neither spam nor ham.
     const chances = new Float64Array(rows.length).fill(Number.NaN);
     for (const [place, row] of trusted.entries()) chances[row] = fitted.chances[place];
-    const wrong = likelyWrong(chances, WRONG_FROM);
+    const wrong = likelyWrong(chances, WRONG_FROM).filter((row) => mayBeWrong[row]);
     return {
       cases,
       chances,

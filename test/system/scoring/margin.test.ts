@@ -216,3 +216,27 @@ test('spam that is only an attachment is learnt', () => {
   }));
   expect(band(fitted([...train, ...lessons]), pdf(9))).toBe('Spam');
 });
+
+test('a run of wrong spam labels junks no good mail before the next fit', () => {
+  const scorer = fresh();
+  const plainHam = unseen.filter(({ label, example }) => label === 'ham' && scorer.score(example) < 0.01);
+  for (const sample of plainHam.slice(0, 90)) scorer.learn(flipped(sample));
+  const bands = plainHam.slice(90).map(({ example }) => band(scorer, example));
+  expect(bands).not.toContain('Spam');
+  expect(bands.filter((each) => each === 'Ham').length / bands.length).toBeGreaterThan(0.95);
+});
+
+test.each(['spam', 'ham'])(
+  'the %s that the model got most wrong is learnt when a user corrects it',
+  (label) => {
+    const sign = label === 'spam' ? 1 : -1;
+    const scorer = fresh();
+    const corrections = unseen
+      .filter((sample) => sample.label === label)
+      .map((sample) => ({ ...sample, labeller: 'user ann', score: scorer.score(sample.example) }))
+      .sort((a, b) => sign * (a.score - b.score))
+      .slice(0, 25);
+    const corrected = margin.fit(trainingOf([...train, ...corrections]), settings);
+    expect(margin.reportOf(corrected).labellers).toEqual([]);
+  },
+);

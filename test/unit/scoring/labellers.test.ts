@@ -14,7 +14,7 @@ function judged(...groups) {
   const rows = groups.flat();
   const heldOutOdds = vi.fn((held) => held.map((at) => rows[at].logOdds));
   return {
-    distrusted: distrustedRows(rows, heldOutOdds).map((at) => rows[at]),
+    distrusted: distrustedRows(rows, heldOutOdds, (at) => !rows[at].isBeyondDoubt).map((at) => rows[at]),
     calls: heldOutOdds.mock.calls,
     rows,
   };
@@ -48,6 +48,14 @@ test('one whose mail is merely new to the others is trusted', () => {
   expect(judged(CAREFUL, labels('eve', 'ham', 40, 0.5)).distrusted).toEqual([]);
 });
 
+test.each([
+  ['spam', -5],
+  ['ham', 5],
+])('corrections to %s are trusted, though the others contradict them all', (label, logOdds) => {
+  const corrections = labels('eve', label, 40, logOdds).map((row, at) => ({ ...row, isBeyondDoubt: at > 4 }));
+  expect(judged(CAREFUL, corrections).distrusted).toEqual([]);
+});
+
 test('it takes 20 labels to be judged', () => {
   expect(judged(CAREFUL, labels('eve', 'spam', 19, -5)).distrusted).toEqual([]);
   expect(judged(CAREFUL, labels('eve', 'spam', 20, -5)).distrusted).toHaveLength(20);
@@ -59,10 +67,9 @@ test('it takes 10 labels of the same class from others to judge', () => {
   expect(judged(eve, labels('ann', 'spam', 10, 5)).distrusted).toHaveLength(40);
 });
 
-test('the only large source is not judged by a careless user, or by a handful of labels', () => {
+test('the only large source is not judged by a careless user', () => {
   const [postmaster, eve] = [labels('postmaster', 'spam', 200, -5), labels('eve', 'spam', 60, -5)];
   expect(judged(postmaster, eve).distrusted).toEqual(eve);
-  expect(judged(postmaster, eve.slice(0, 15)).distrusted).toEqual([]);
 });
 
 test('ham labels are judged without the spam labels that were distrusted', () => {
