@@ -17,7 +17,7 @@ const LIKE_A_NEWSLETTER = TRAITS.findIndex(({ name }) => name === 'several-links
 const HELD_BACK = { share: 0.045, businesses: 100 };
 /** So many messages more, since the least plain of a few says little. */
 const ALSO_HELD = 2;
-/** About as plain as the words of a trained spam make it. That is always enough. */
+/** However alike the trained spam is, no more plainness than this is asked. */
 const PLAIN_ENOUGH = 0.8;
 /** That share goes with this budget for ham as Spam, and shrinks under a larger one. */
 const USUAL_BUDGET = 0.001;
@@ -40,9 +40,9 @@ export function rowNovelty({ counts: { spam, ham } }: Matrix, { cells }: Row): n
   return noveltyOf(all, unseen);
 }
 
-/** How plainly a message is spam. Mail from an address that has sent only spam is of no new kind. */
+/** How plainly a message is spam. It is of no new kind if its address has sent only spam, or its words give a full margin. */
 export function plainness(margin: number, traits: number[], novelty: number, starting: number[]): number {
-  if (traits.includes(SENT_ONLY_SPAM)) return Number.MAX_VALUE;
+  if (margin >= 1 || traits.includes(SENT_ONLY_SPAM)) return Number.MAX_VALUE;
   const cost = traits.includes(LIKE_A_NEWSLETTER) ? 2 * NOVELTY_COST : NOVELTY_COST;
   return margin + TRAIT_WORTH * sumOver(traits, starting) - cost * novelty;
 }
